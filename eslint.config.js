@@ -1,0 +1,48 @@
+import js from '@eslint/js';
+import { defineConfig, globalIgnores } from 'eslint/config';
+import globals from 'globals';
+import tseslint from 'typescript-eslint';
+
+/** What each stage may import, besides model/. Data flows the same way; docs/architecture.md draws it. */
+const UPSTREAM = {
+  model: [],
+  read: [],
+  unwrap: [],
+  parse: [],
+  reconstruct: [],
+  diagnose: [],
+  redact: [],
+  otel: [],
+  export: [],
+  report: [],
+  pipeline: ['read', 'unwrap', 'parse', 'reconstruct', 'diagnose', 'redact', 'otel', 'export', 'report'],
+  live: ['read', 'unwrap', 'parse', 'reconstruct', 'diagnose', 'redact', 'otel', 'export', 'pipeline'],
+  cli: ['export', 'report', 'pipeline', 'live'],
+};
+const KNOWS_OPENTELEMETRY = ['otel', 'export', 'live'];
+
+const oneWayImports = Object.entries(UPSTREAM).map(([stage, allowed]) => {
+  const forbidden = Object.keys(UPSTREAM).filter((other) => ![stage, 'model', ...allowed].includes(other));
+  const patterns = [
+    { regex: `^(\\.\\./)+(${[...forbidden, 'index'].join('|')})[/.]`, message: 'Imports flow one way.' },
+  ];
+  if (!KNOWS_OPENTELEMETRY.includes(stage)) {
+    patterns.push({ regex: '^@opentelemetry/', message: `Only ${KNOWS_OPENTELEMETRY.join(', ')} know OpenTelemetry.` });
+  }
+  return { files: [`src/${stage}/**`], rules: { 'no-restricted-imports': ['error', { patterns }] } };
+});
+
+export default defineConfig(
+  globalIgnores(['dist', '.cache', 'retrospan-out']),
+  js.configs.recommended,
+  tseslint.configs.recommended,
+  { languageOptions: { globals: globals.node }, rules: { eqeqeq: 'error' } },
+  { files: ['test/**'], languageOptions: { globals: globals.mocha } },
+  {
+    files: ['src/**/*.{ts,tsx}'],
+    extends: [tseslint.configs.recommendedTypeChecked],
+    languageOptions: { parserOptions: { projectService: true } },
+    rules: { '@typescript-eslint/explicit-function-return-type': ['error', { allowExpressions: true }] },
+  },
+  oneWayImports,
+);

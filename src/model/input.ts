@@ -1,0 +1,43 @@
+import type { Origin } from './line.js';
+import type { Micros } from './time.js';
+
+export interface FileName {
+  /** The base name. */
+  readonly name: string;
+  /** The path inside the bundle or named folder; never absolute. */
+  readonly path: string;
+  /** How messages name it: the path as the user gave it, then the way through any archives. */
+  readonly label: string;
+}
+
+export interface InputFile extends FileName {
+  /** What the path tells of the writer. */
+  readonly origin: Origin;
+  readonly modifiedUs: Micros | undefined;
+  readonly sizeBytes: number;
+  /** The decompressed, decoded text in chunks of any size. Yields what is readable, then throws a Failure. */
+  text(onBytesRead?: (bytes: number) => void): AsyncIterable<string>;
+  /** Text from the middle. Only files that can be read at any offset have it. */
+  readonly textAt?: (offsetBytes: number, lengthBytes: number) => Promise<string>;
+}
+
+/** One log: a file, or the rotated files of one program, oldest first. */
+export type InputLog = readonly InputFile[];
+
+export interface OpenCluster {
+  readonly logs: readonly InputLog[];
+  /** Files that hold no control-plane log. */
+  readonly skippedFiles: number;
+  /** Removes whatever was unpacked. */
+  close(): Promise<void>;
+}
+
+/** Logs that may join each other. Nothing is read or unpacked before `open`. */
+export interface InputCluster {
+  readonly name: string;
+  /** Stable across machines and runs, and unique within one: what shards and `--state` go by. */
+  readonly key: string;
+  /** The files on disk that it consists of; empty for standard input. */
+  readonly paths: readonly string[];
+  open(): Promise<OpenCluster>;
+}

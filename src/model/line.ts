@@ -1,0 +1,29 @@
+import type { Stamp } from './stamp.js';
+
+/** Who wrote a line, as far as its wrapper or path tells. Lines of one writer share one Origin object. */
+export interface Origin {
+  /** Tells writers within one log apart. Never exported, and the same in every rotated file. */
+  readonly key: string;
+  /** A name for the program, as found: a container, syslog identifier, unit, component field or file name. */
+  readonly program?: string;
+  readonly node?: string;
+  readonly namespace?: string;
+  readonly pod?: string;
+  readonly container?: string;
+}
+
+/** One line as the program wrote it, with every wrapper taken off. */
+export interface LogLine {
+  text: string;
+  /** The 1-based line of the file on which it starts. */
+  number: number;
+  origin: Origin;
+  /** When a wrapper says it was written. */
+  wrapperStamp: Stamp | undefined;
+}
+
+export interface LineSink {
+  line(line: LogLine): void;
+  /** Part of the file could not be unwrapped and was left out. */
+  damage(lineNumber: number, cause: string): void;
+}

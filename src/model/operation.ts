@@ -1,0 +1,113 @@
+import type { Id, SpanRef } from './id.js';
+import type { Stream } from './source.js';
+import type { Interval } from './time.js';
+
+/** How far a time can be trusted; undefined when it is plainly measured. */
+export type Timing = 'estimated' | 'upper_bound' | undefined;
+
+/** `key:value` pairs as printed, flat: key, value, key, value … */
+export type Fields = readonly string[];
+
+export function fieldOf(fields: Fields, key: string): string | undefined {
+  for (let i = 0; i < fields.length; i += 2) if (fields[i] === key) return fields[i + 1];
+  return undefined;
+}
+
+/** A step or nested trace. Part number N is `parts[N - 1]`; number 0 is the operation itself. */
+export interface Part {
+  kind: 'step' | 'nested';
+  name: string;
+  /** The number of the part that holds it. */
+  parent: number;
+  /** From the operation's start. */
+  offsetNs: number;
+  durationNs: number;
+  timing: Timing;
+  fields: Fields;
+  error: string | undefined;
+}
+
+/** What a `Trace[N]` block is about. Only a `request` is a client's request. */
+export type BlockRole = 'request' | 'storage' | 'webhook' | 'serialize' | 'other';
+
+/** What a block says of the API request behind it. */
+export interface ApiCall {
+  role: BlockRole;
+  /** The name without the path or type that releases up to 1.15 put into it: `Update`, `List etcd3`. */
+  action: string;
+  auditId: string | undefined;
+  /** In Kubernetes' terms: GET, LIST, POST, PUT, PATCH, APPLY, DELETE. */
+  verb: string | undefined;
+  url: string | undefined;
+  resource: string | undefined;
+  /** The client program: the first word of the user agent. */
+  client: string | undefined;
+  fields: Fields;
+  /** From the audit log or `-v=3` HTTP lines. */
+  user: string | undefined;
+  statusCode: number | undefined;
+  queueNs: number | undefined;
+}
+
+/** What the up to three lines of one etcd request say of it. */
+export interface EtcdCall {
+  /** `range`, `transaction`, `put`, `lease_grant`, `linearizableReadLoop` … */
+  method: string;
+  access: 'read' | 'write' | 'read_loop';
+  key: string | undefined;
+  rangeEnd: string | undefined;
+  /** The Kubernetes resource that the key belongs to. */
+  resource: string | undefined;
+  countOnly: boolean;
+  revision: number | undefined;
+  /** The revision that a transaction expects its key to have. */
+  compareRevision: number | undefined;
+  requestBytes: number | undefined;
+  responseBytes: number | undefined;
+  responseCount: number | undefined;
+  /** The raft request's id, the same on every member. */
+  requestId: string | undefined;
+  remote: string | undefined;
+  /** Known only from a write's warning, so it covers the apply alone, perhaps on a member that served no client. */
+  applyOnly: boolean;
+  /** False for the fast requests of a debug log. */
+  slow: boolean;
+}
+
+export interface Link extends SpanRef {
+  /** `candidate`: one of several possible parents. `late_partner`: a child that had left before its parent came. */
+  readonly reason: 'candidate' | 'late_partner' | 'released_by' | 'victim' | 'follows';
+}
+
+/** One `Trace[N]` block or one etcd request. */
+export interface Operation extends Interval {
+  readonly type: 'operation';
+  id: Id;
+  traceId: Id;
+  stream: Stream;
+  /** The first line of each record merged into it. */
+  lines: number[];
+  /** Those records' text, less stored values. Kept only when a reader asks for it. */
+  text: string | undefined;
+  /** Low in cardinality: `Update leases`, `range pods`. */
+  name: string;
+  printedName: string | undefined;
+  traceNumber: string | undefined;
+  timing: Timing;
+  /** The block was cut off before its last line. */
+  truncated: boolean;
+  error: string | undefined;
+  parts: Part[];
+  /** Exactly one of these two is set. */
+  api: ApiCall | undefined;
+  etcd: EtcdCall | undefined;
+  parent: SpanRef | undefined;
+  /** Why it has that parent, such as `key,operation,time`. */
+  joinEvidence: string | undefined;
+  links: Link[] | undefined;
+}
+
+/** Whether it counts as one slow request: storage blocks, read loops and the like only repeat a request's time. */
+export function isSlowRequest({ api, etcd }: Operation): boolean {
+  return etcd ? etcd.slow && etcd.access !== 'read_loop' : api?.role === 'request';
+}

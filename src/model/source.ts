@@ -1,0 +1,22 @@
+import type { FileName } from './input.js';
+import type { Origin } from './line.js';
+
+export const APISERVER = 'kube-apiserver';
+export const ETCD = 'etcd';
+export const CONTROLLER_MANAGER = 'kube-controller-manager';
+export const SCHEDULER = 'kube-scheduler';
+
+/** The log of one program on one host, across its restarts and rotated files. */
+export interface Source {
+  readonly cluster: string;
+  readonly program: string;
+  readonly origin: Origin;
+  /** A short hash of its first record; empty until that has been seen. */
+  id: string;
+}
+
+/** The part of a source that one file holds. Records of the same part share one object. */
+export interface Stream {
+  source: Source;
+  readonly file: FileName;
+}

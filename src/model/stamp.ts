@@ -1,0 +1,80 @@
+import { DAY_US, HOUR_US, MINUTE_US, SECOND_US, type Micros } from './time.js';
+
+/** A time as printed, before its year and zone are known. */
+export interface Stamp {
+  /** The printed digits, read as if they were UTC. Without a year, they are placed in PLACEHOLDER_YEAR. */
+  wallUs: Micros;
+  /** Wall time minus UTC; undefined when no zone was printed. */
+  offsetUs: number | undefined;
+  hasYear: boolean;
+  /** The unit of the last printed digit: the true time is up to this much later. */
+  resolutionUs: number;
+}
+
+/** A leap year, so that 29 February has a place. */
+export const PLACEHOLDER_YEAR = 2000;
+
+const ZERO = 48;
+const DAYS_BEFORE_MONTH = [0, 31, 59, 90, 120, 151, 181, 212, 243, 273, 304, 334];
+
+/** Midnight of a date between 1971 and 2099, or NaN. Months count from 1. */
+export function dateUs(year: number, month: number, day: number): Micros {
+  if (!(year > 1970 && year < 2100 && day >= 1 && day <= 31)) return NaN;
+  const leapDays = ((year - 1969) >> 2) + (year % 4 === 0 && month > 2 ? 1 : 0);
+  return ((year - 1970) * 365 + leapDays + (DAYS_BEFORE_MONTH[month - 1] ?? NaN) + day - 1) * DAY_US;
+}
+
+/** The number that `count` digits spell, or NaN. */
+export function digitsAt(text: string, at: number, count: number): number {
+  let value = 0;
+  for (let i = at; i < at + count; i++) {
+    const digit = text.charCodeAt(i) - ZERO;
+    if (!(digit >= 0 && digit <= 9)) return NaN;
+    value = value * 10 + digit;
+  }
+  return value;
+}
+
+/** Microseconds since midnight of the `HH:MM:SS` at `at`, or NaN. */
+export function clockUs(text: string, at: number): number {
+  const hours = digitsAt(text, at, 2);
+  const minutes = digitsAt(text, at + 3, 2);
+  const seconds = digitsAt(text, at + 6, 2);
+  return hours < 24 && minutes < 60 && seconds <= 60 ? ((hours * 60 + minutes) * 60 + seconds) * SECOND_US : NaN;
+}
+
+/** Reads `YYYY-MM-DD HH:MM:SS[.fraction][Z|±HH[:]MM]` at `at`. Any one character may stand for each separator. */
+export function parseIsoStamp(text: string, at = 0): Stamp | undefined {
+  let wallUs = dateUs(digitsAt(text, at, 4), digitsAt(text, at + 5, 2), digitsAt(text, at + 8, 2));
+  wallUs += clockUs(text, at + 11);
+  if (Number.isNaN(wallUs)) return undefined;
+
+  let next = at + 19;
+  let resolutionUs = SECOND_US;
+  if (text[next] === '.' || text[next] === ',') {
+    for (let digit; (digit = text.charCodeAt(++next) - ZERO) >= 0 && digit <= 9;) {
+      if (resolutionUs > 1) wallUs += digit * (resolutionUs /= 10);
+    }
+  }
+  return { wallUs, offsetUs: zoneOffsetUs(text, next), hasYear: true, resolutionUs };
+}
+
+function zoneOffsetUs(text: string, at: number): number | undefined {
+  if (text[at] === 'Z') return 0;
+  if (text[at] === ' ') at++;
+  const sign = text[at];
+  if (sign !== '+' && sign !== '-') return undefined;
+  const minutesAt = text[at + 3] === ':' ? at + 4 : at + 3;
+  const offsetUs = digitsAt(text, at + 1, 2) * HOUR_US + digitsAt(text, minutesAt, 2) * MINUTE_US;
+  if (!(offsetUs <= 14 * HOUR_US)) return undefined;
+  return sign === '-' ? 0 - offsetUs : offsetUs;
+}
+
+/** A Unix time whose unit (seconds to nanoseconds) is told by its size. */
+export function epochStamp(value: number): Stamp | undefined {
+  const unitsPerSecond = [1, 1e3, 1e6, 1e9].find((units) => value >= 1e9 * units && value < 4e9 * units);
+  if (unitsPerSecond === undefined) return undefined;
+  const unitUs = SECOND_US / unitsPerSecond;
+  const resolutionUs = Number.isInteger(value) ? Math.max(1, unitUs) : 1;
+  return { wallUs: Math.round(value * unitUs), offsetUs: 0, hasYear: true, resolutionUs };
+}

@@ -1,0 +1,45 @@
+#!/usr/bin/env bash
+# Builds or installs the real programs that the end-to-end tests and the benchmark run, into .cache/bin.
+# Needs Go and micromamba. usage: install.sh NAME...
+set -euo pipefail
+here=$(cd "$(dirname "$0")" && pwd)
+cache=$(cd "$here/../../.." && pwd)/.cache
+mkdir -p "$cache/bin"
+export CGO_ENABLED=0
+
+# go_program NAME PACKAGE VERSION. These modules hold replace directives, which `go install` refuses.
+go_program() {
+  mkdir -p "$cache/src/$1" && cd "$cache/src/$1"
+  [ -f go.mod ] || go mod init "retrospan.test/$1"
+  go get -tool "$2@$3"
+  go build -ldflags='-s -w' -o "$cache/bin/$1" "$2"
+}
+
+# conda_program NAME PACKAGE
+conda_program() {
+  micromamba create --quiet --yes --prefix "$cache/conda/$1" --override-channels --channel conda-forge "$2"
+  ln -sf "$(find "$cache/conda/$1" -name "$1" \( -type f -o -type l \) | head -n 1)" "$cache/bin/$1"
+}
+
+collector() {
+  go_program builder go.opentelemetry.io/collector/cmd/builder v0.165.0
+  "$cache/bin/builder" --config "$here/collector.yaml"
+  mv build/otelcol "$cache/bin/otelcol"
+}
+
+for name in "$@"; do
+  [ -x "$cache/bin/$name" ] && continue
+  echo "installing $name"
+  case $name in
+    otelcol) collector ;;
+    jaeger) go_program jaeger github.com/jaegertracing/jaeger/cmd/jaeger v1.75.0 ;;
+    prometheus) go_program prometheus github.com/prometheus/prometheus/cmd/prometheus v0.316.0 ;;
+    etcd) go_program etcd go.etcd.io/etcd/server/v3 v3.7.4 ;;
+    etcd-3.6) go_program etcd-3.6 go.etcd.io/etcd/server/v3 v3.6.17 ;;
+    kube-apiserver) conda_program kube-apiserver 'kubernetes-server=1.34' ;;
+    kubectl) conda_program kubectl kubernetes-client ;;
+    docker-compose) conda_program docker-compose docker-compose ;;
+    jaeger-all-in-one) conda_program jaeger-all-in-one jaeger-all-in-one ;;
+    *) echo "install.sh: no recipe for $name" >&2; exit 2 ;;
+  esac
+done
