@@ -1,0 +1,91 @@
+import { isUtf8 } from 'node:buffer';
+import { STATUS_CODES, type IncomingHttpHeaders } from 'node:http';
+import { gunzipSync } from 'node:zlib';
+import { ProtobufMessage } from './protobuf.js';
+import { MAX_REPLY_BYTES, type Outcome } from './transport.js';
+
+const PASSING_STATUSES = [429, 502, 503, 504];
+/** Prometheus answers 500 to some data that it cannot store. */
+const STATUSES_ABOUT_DATA = [400, 409, 422, 500];
+const CONTENT_TOO_LARGE = 413;
+
+export function readHttpReply(status: number, headers: IncomingHttpHeaders, rawBody: Buffer): Outcome {
+  const body = headers['content-encoding'] === 'gzip' ? (attempt(() => gunzipReply(rawBody)) ?? rawBody) : rawBody;
+  const summary = `HTTP ${status} ${STATUS_CODES[status] ?? ''}`.trim();
+  if (status >= 200 && status < 300) {
+    const accepted =
+      jsonResponse(body) ??
+      (/^text\/|json/.test(headers['content-type'] ?? '') && body.length > 0 ? undefined : protobufResponse(body));
+    return accepted ?? notOtlp(`HTTP ${status}`, body);
+  }
+  const said = headers.location ? `moved to ${headers.location}` : errorText(body);
+  if (status === CONTENT_TOO_LARGE) return { kind: 'too large', summary, said };
+  if (PASSING_STATUSES.includes(status)) {
+    return { kind: 'busy', summary, said, retryAfterMs: retryAfterMs(headers['retry-after']) };
+  }
+  return { kind: 'refused', summary, said, blame: STATUSES_ABOUT_DATA.includes(status) ? 'data' : 'settings' };
+}
+
+export function notOtlp(status: string, body: Buffer): Outcome {
+  return { kind: 'refused', summary: `${status}, but not an OTLP reply`, said: asText(body), blame: 'settings' };
+}
+
+export function gunzipReply(body: Buffer): Buffer {
+  return gunzipSync(body, { maxOutputLength: MAX_REPLY_BYTES });
+}
+
+/** ExportTraceServiceResponse or ExportMetricsServiceResponse, which number their fields alike. */
+export function protobufResponse(body: Buffer): Outcome | undefined {
+  return attempt(() => {
+    const response = new ProtobufMessage(body);
+    const partial = response.message(1);
+    if (!partial && !response.isEmpty) return undefined;
+    return { kind: 'accepted', rejectedItems: partial?.integer(1) ?? 0, said: partial?.text(2) ?? '' };
+  });
+}
+
+/** Tried whatever the request's encoding was: some backends always answer in JSON. */
+function jsonResponse(body: Buffer): Outcome | undefined {
+  const response = jsonObject(body);
+  if (!response) return undefined;
+  if (Object.keys(response).length > 0 && !('partialSuccess' in response || 'partial_success' in response)) {
+    return undefined;
+  }
+  const partial = (response.partialSuccess ?? response.partial_success ?? {}) as Record<string, unknown>;
+  const rejectedItems = Number(Object.entries(partial).find(([key]) => key.startsWith('rejected'))?.[1] ?? 0);
+  const message = partial.errorMessage ?? partial.error_message;
+  if (!Number.isInteger(rejectedItems) || rejectedItems < 0) return undefined;
+  return { kind: 'accepted', rejectedItems, said: typeof message === 'string' ? message : '' };
+}
+
+/** The message of a google.rpc.Status in either encoding, else whatever the body says. */
+function errorText(body: Buffer): string {
+  const message = jsonObject(body)?.message;
+  if (typeof message === 'string' && message) return message;
+  const startsLikeStatus = body[0] === 0x08 || body[0] === 0x12;
+  return (startsLikeStatus && attempt(() => new ProtobufMessage(body).text(2))) || asText(body);
+}
+
+function asText(body: Buffer): string {
+  return isUtf8(body) ? body.toString() : `${body.length} bytes of binary data`;
+}
+
+function retryAfterMs(header: string | undefined): number | undefined {
+  if (!header) return undefined;
+  const waitMs = /^\d+(\.\d+)?$/.test(header) ? Number(header) * 1000 : Date.parse(header) - Date.now();
+  return waitMs > 0 ? waitMs : undefined;
+}
+
+function jsonObject(body: Buffer): Record<string, unknown> | undefined {
+  const value = attempt(() => JSON.parse(body.toString()) as unknown);
+  return value && typeof value === 'object' && !Array.isArray(value) ? (value as Record<string, unknown>) : undefined;
+}
+
+/** For decoding what may be anything. */
+export function attempt<Result>(decode: () => Result): Result | undefined {
+  try {
+    return decode();
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,85 @@
+import { open, rename, rm, type FileHandle } from 'node:fs/promises';
+import { dirname } from 'node:path';
+
+/** A file of JSON lines. Calls must not overlap. */
+export interface LineFile {
+  write(line: Uint8Array): Promise<void>;
+  /** Throws if what was written did not reach the disk. */
+  flush(): Promise<void>;
+  publish(): Promise<void>;
+  abandon(): Promise<void>;
+}
+
+const NEWLINE = Buffer.from('\n');
+const SCAN_BYTES = 64 * 1024;
+
+async function writeLine(handle: FileHandle, line: Uint8Array): Promise<void> {
+  const { bytesWritten } = await handle.writev([line, NEWLINE]);
+  // A filling disk cuts a write short without an error; writing the rest brings the error out.
+  if (bytesWritten <= line.length) await handle.writeFile(Buffer.concat([line.subarray(bytesWritten), NEWLINE]));
+}
+
+/** Takes the place of `path` only once it is published. */
+export async function openReplacement(path: string): Promise<LineFile> {
+  const partialPath = `${path}.${process.pid}.partial`;
+  const handle = await open(partialPath, 'w');
+  return {
+    write: (line) => writeLine(handle, line),
+    flush: () => handle.datasync(),
+    async publish() {
+      await handle.close();
+      await rename(partialPath, path);
+    },
+    async abandon() {
+      await handle.close();
+      await rm(partialPath, { force: true });
+    },
+  };
+}
+
+/** Holds whole lines only, each on disk by the time that its write resolves. */
+export async function openForAppending(path: string): Promise<LineFile> {
+  const handle = await open(path, 'a+');
+  let sizeBytes = await endOfLastLine(handle);
+  await handle.truncate(sizeBytes);
+  await syncFolder(dirname(path));
+  return {
+    async write(line) {
+      try {
+        await writeLine(handle, line);
+        await handle.datasync();
+      } catch (error) {
+        await handle.truncate(sizeBytes);
+        throw error;
+      }
+      sizeBytes += line.length + NEWLINE.length;
+    },
+    flush: () => Promise.resolve(),
+    publish: () => handle.close(),
+    abandon: () => handle.close(),
+  };
+}
+
+async function endOfLastLine(handle: FileHandle): Promise<number> {
+  const block = Buffer.alloc(SCAN_BYTES);
+  for (let end = (await handle.stat()).size; end > 0; end -= SCAN_BYTES) {
+    const start = Math.max(0, end - SCAN_BYTES);
+    const { bytesRead } = await handle.read(block, 0, end - start, start);
+    const newline = block.subarray(0, bytesRead).lastIndexOf(NEWLINE);
+    if (newline >= 0) return start + newline + 1;
+  }
+  return 0;
+}
+
+/** A new file survives a power cut only if its folder's entry does. */
+async function syncFolder(path: string): Promise<void> {
+  let handle: FileHandle | undefined;
+  try {
+    handle = await open(path, 'r');
+    await handle.sync();
+  } catch {
+    // Windows and some network file systems cannot sync a folder.
+  } finally {
+    await handle?.close();
+  }
+}

@@ -1,0 +1,62 @@
+import { isLoopback } from './loopback.js';
+
+interface Run {
+  fromUs: number;
+  toUs: number;
+  clusters: string[];
+  bootstrapTraceId?: string;
+  slowest: { traceId: string; spanId: string; name: string }[];
+  /** The service that Jaeger's search opens on. */
+  service?: string;
+}
+
+interface Link {
+  title: string;
+  url: string;
+}
+
+/** The ports of docker-compose.yml, and the uid that scripts/dashboards.ts gives. */
+const STACK_JAEGER = 'http://localhost:16686';
+const STACK_GRAFANA = 'http://localhost:3000';
+const DASHBOARD_UID = 'retrospan';
+/** Metric points lie on a grid, up to a step outside the log's own range. */
+const MARGIN_MS = 60_000;
+const SEARCH_LIMIT = 200;
+
+/** Both programs open on the last hour, where an old log has nothing, so these links carry the log's own times. */
+export function backendLinks(endpointLabel: string, env: NodeJS.ProcessEnv, run: Run): Link[] {
+  const [address = ''] = endpointLabel.split(' ');
+  const isLocal = URL.canParse(address) && isLoopback(new URL(address));
+  const jaeger = baseUrl(env.RETROSPAN_JAEGER_URL, isLocal ? STACK_JAEGER : undefined);
+  const grafana = baseUrl(env.RETROSPAN_GRAFANA_URL, isLocal ? STACK_GRAFANA : undefined);
+  const fromMs = Math.floor(run.fromUs / 1000) - MARGIN_MS;
+  const toMs = Math.ceil(run.toUs / 1000) + MARGIN_MS;
+
+  const links: Link[] = [];
+  if (jaeger) {
+    if (run.bootstrapTraceId) links.push({ title: 'Start-up trace', url: `${jaeger}/trace/${run.bootstrapTraceId}` });
+    for (const { traceId, spanId, name } of run.slowest) {
+      links.push({ title: `Slow: ${name}`, url: `${jaeger}/trace/${traceId}?uiFind=${spanId}` });
+    }
+    const search = new URLSearchParams({
+      service: run.service ?? 'kube-apiserver',
+      start: String(fromMs * 1000),
+      end: String(toMs * 1000),
+      // Without this, submitting the form again jumps to today.
+      lookback: 'custom',
+      limit: String(SEARCH_LIMIT),
+    });
+    links.push({ title: 'Search traces', url: `${jaeger}/search?${search.toString()}` });
+  }
+  if (grafana) {
+    const view = new URLSearchParams({ from: String(fromMs), to: String(toMs) });
+    for (const cluster of run.clusters) view.append('var-cluster', cluster);
+    links.push({ title: 'Dashboard', url: `${grafana}/d/${DASHBOARD_UID}?${view.toString()}` });
+  }
+  return links;
+}
+
+/** Links are printed, so a user name and password are left out. */
+function baseUrl(configured: string | undefined, fallback: string | undefined): string | undefined {
+  return (configured?.trim() || fallback)?.replace(/\/\/[^/]*@/, '//').replace(/\/+$/, '');
+}
