@@ -1,5 +1,5 @@
 import type { Id, SpanRef } from './id.js';
-import type { Link, Operation, Timing } from './operation.js';
+import type { Link, Operation, Served, Timing } from './operation.js';
 import type { Stream } from './source.js';
 import type { Interval, Micros } from './time.js';
 
@@ -36,12 +36,8 @@ export interface ActivityFacts {
   client?: string;
   deadlineNs?: number;
   auditId?: string;
-  user?: string;
   url?: string;
-  statusCode?: number;
-  queueNs?: number;
-  /** The apiserver's own sums by stage, from the audit log, in seconds. */
-  stageSeconds?: Record<string, number>;
+  served?: Served;
 }
 
 /** Any span that is not an operation, a part of one or a stall. Its children share its trace. */

@@ -8,6 +8,9 @@ export type Timing = 'estimated' | 'upper_bound' | undefined;
 /** `key:value` pairs as printed, flat: key, value, key, value … */
 export type Fields = readonly string[];
 
+export const NO_FIELDS: Fields = [];
+const NO_PARTS: readonly Part[] = [];
+
 export function fieldOf(fields: Fields, key: string): string | undefined {
   for (let i = 0; i < fields.length; i += 2) if (fields[i] === key) return fields[i + 1];
   return undefined;
@@ -43,10 +46,17 @@ export interface ApiCall {
   /** The client program: the first word of the user agent. */
   client: string | undefined;
   fields: Fields;
-  /** From the audit log or `-v=3` HTTP lines. */
+  served: Served | undefined;
+}
+
+/** What the audit log or a `-v=3` HTTP line adds to a request. */
+export interface Served {
   user: string | undefined;
   statusCode: number | undefined;
+  /** The wait before the handler ran. */
   queueNs: number | undefined;
+  /** The apiserver's own sums by stage. */
+  stageNs: Record<string, number>;
 }
 
 /** What the up to three lines of one etcd request say of it. */
@@ -97,7 +107,7 @@ export interface Operation extends Interval {
   /** The block was cut off before its last line. */
   truncated: boolean;
   error: string | undefined;
-  parts: Part[];
+  parts: readonly Part[];
   /** Exactly one of these two is set. */
   api: ApiCall | undefined;
   etcd: EtcdCall | undefined;
@@ -105,7 +115,43 @@ export interface Operation extends Interval {
   /** Why it has that parent, such as `key,operation,time`. */
   joinEvidence: string | undefined;
   links: Link[] | undefined;
+  /** The blocks and etcd requests that were joined beneath it. */
+  children: Operation[] | undefined;
 }
+
+export function newOperation(id: Id, stream: Stream, line: number, name: string, interval: Interval): Operation {
+  return {
+    type: 'operation',
+    id,
+    traceId: id,
+    stream,
+    startUs: interval.startUs,
+    startRemainderNs: interval.startRemainderNs,
+    durationNs: interval.durationNs,
+    lines: [line],
+    text: undefined,
+    name,
+    printedName: undefined,
+    traceNumber: undefined,
+    timing: undefined,
+    truncated: false,
+    error: undefined,
+    parts: NO_PARTS,
+    api: undefined,
+    etcd: undefined,
+    parent: undefined,
+    joinEvidence: undefined,
+    links: undefined,
+    children: undefined,
+  };
+}
+
+export function linkTo(target: Pick<Operation, 'traceId' | 'id'>, reason: Link['reason']): Link {
+  return { traceId: target.traceId, id: target.id, part: 0, reason };
+}
+
+export const isWebhookCall = (name: string): boolean => name.startsWith('Call ') && name.endsWith(' webhook');
+export const isStorageCall = (name: string): boolean => name.endsWith(' etcd3') || name.startsWith('cacher');
 
 /** Whether it counts as one slow request: storage blocks, read loops and the like only repeat a request's time. */
 export function isSlowRequest({ api, etcd }: Operation): boolean {

@@ -1,5 +1,6 @@
 import type { FileName } from './input.js';
 import type { Origin } from './line.js';
+import type { Micros } from './time.js';
 
 export const APISERVER = 'kube-apiserver';
 export const ETCD = 'etcd';
@@ -13,6 +14,9 @@ export interface Source {
   readonly origin: Origin;
   /** A short hash of its first record; empty until that has been seen. */
   id: string;
+  /** The earliest and latest record read so far. Reading runs ahead of the later stages. */
+  firstUs: Micros;
+  lastUs: Micros;
 }
 
 /** The part of a source that one file holds. Records of the same part share one object. */

@@ -18,3 +18,22 @@ export function printable(text: string): string {
 export function counted(count: number, noun: string, plural = `${noun}s`): string {
   return `${count.toLocaleString('en-US')} ${count === 1 ? noun : plural}`;
 }
+
+const MAX_MEMO_ENTRIES = 5_000;
+
+/** Remembers a function's results for texts that recur, without growing with those that don't. */
+export function memoized<T>(compute: (text: string) => T): (text: string) => T {
+  const results = new Map<string, T>();
+  return (text) => {
+    let result = results.get(text);
+    if (result === undefined) {
+      if (results.size >= MAX_MEMO_ENTRIES) results.clear();
+      const key = detached(text);
+      results.set(key, (result = compute(key)));
+    }
+    return result;
+  };
+}
+
+/** One shared copy of a recurring name: it holds no log line alive, and its hash is computed once. */
+export const interned = memoized((text) => text);
