@@ -66,8 +66,9 @@ function call(session: ClientHttp2Session, target: Target, body: Uint8Array, abo
       resolve(readGrpcReply(headers, Buffer.concat(chunks)));
       stream.destroy();
     };
-    stream.on('response', (received) => Object.assign(headers, received));
-    stream.on('trailers', (received) => Object.assign(headers, received));
+    const keep = (received: IncomingHttpHeaders): void => void Object.assign(headers, received);
+    stream.on('response', keep);
+    stream.on('trailers', keep);
     stream.on('data', (chunk: Buffer) => {
       chunks.push(chunk);
       sizeBytes += chunk.length;

@@ -13,9 +13,8 @@ export function readHttpReply(status: number, headers: IncomingHttpHeaders, rawB
   const body = headers['content-encoding'] === 'gzip' ? (attempt(() => gunzipReply(rawBody)) ?? rawBody) : rawBody;
   const summary = `HTTP ${status} ${STATUS_CODES[status] ?? ''}`.trim();
   if (status >= 200 && status < 300) {
-    const accepted =
-      jsonResponse(body) ??
-      (/^text\/|json/.test(headers['content-type'] ?? '') && body.length > 0 ? undefined : protobufResponse(body));
+    const mayBeProtobuf = body.length === 0 || !/^text\/|json/.test(headers['content-type'] ?? '');
+    const accepted = jsonResponse(body) ?? (mayBeProtobuf ? protobufResponse(body) : undefined);
     return accepted ?? notOtlp(`HTTP ${status}`, body);
   }
   const said = headers.location ? `moved to ${headers.location}` : errorText(body);

@@ -20,7 +20,9 @@ const STACK_JAEGER = 'http://localhost:16686';
 const STACK_GRAFANA = 'http://localhost:3000';
 const DASHBOARD_UID = 'retrospan';
 /** Metric points lie on a grid, up to a step outside the log's own range. */
-const MARGIN_MS = 60_000;
+const MIN_MARGIN_MS = 60_000;
+/** Grafana drops the last, partial step of a graph, and its steps grow with the range. */
+const MARGIN_SHARE = 0.02;
 const SEARCH_LIMIT = 200;
 
 /** Both programs open on the last hour, where an old log has nothing, so these links carry the log's own times. */
@@ -29,8 +31,9 @@ export function backendLinks(endpointLabel: string, env: NodeJS.ProcessEnv, run:
   const isLocal = URL.canParse(address) && isLoopback(new URL(address));
   const jaeger = baseUrl(env.RETROSPAN_JAEGER_URL, isLocal ? STACK_JAEGER : undefined);
   const grafana = baseUrl(env.RETROSPAN_GRAFANA_URL, isLocal ? STACK_GRAFANA : undefined);
-  const fromMs = Math.floor(run.fromUs / 1000) - MARGIN_MS;
-  const toMs = Math.ceil(run.toUs / 1000) + MARGIN_MS;
+  const marginMs = Math.max(MIN_MARGIN_MS, Math.round(((run.toUs - run.fromUs) / 1000) * MARGIN_SHARE));
+  const fromMs = Math.floor(run.fromUs / 1000) - marginMs;
+  const toMs = Math.ceil(run.toUs / 1000) + marginMs;
 
   const links: Link[] = [];
   if (jaeger) {

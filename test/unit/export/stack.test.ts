@@ -1,0 +1,23 @@
+import assert from 'node:assert/strict';
+import { readFileSync } from 'node:fs';
+import { parse } from 'yaml';
+import { DASHBOARD_PATH, dashboardJson } from '../../../scripts/dashboards.js';
+import { backendLinks } from '../../../src/export/links.js';
+
+describe('the shipped stack', () => {
+  it('holds the dashboard that `npm run dashboards` makes', () => {
+    assert.equal(readFileSync(DASHBOARD_PATH, 'utf8'), dashboardJson());
+  });
+
+  it('serves the ports, dashboard and variable that the links name', () => {
+    const { services } = parse(readFileSync(new URL('../../../docker-compose.yml', import.meta.url), 'utf8'));
+    const { uid, templating } = JSON.parse(dashboardJson());
+    const links = backendLinks('http://localhost:4318', {}, { fromUs: 0, toUs: 0, clusters: ['a'], slowest: [] });
+    const [search, dashboard] = links.map((link) => new URL(link.url));
+
+    assert.deepEqual(services.jaeger.ports, [`127.0.0.1:${search?.port}:16686`]);
+    assert.deepEqual(services.grafana.ports, [`127.0.0.1:${dashboard?.port}:3000`]);
+    assert.equal(dashboard?.pathname, `/d/${uid}`);
+    assert.ok(templating.list.some(({ name }: { name: string }) => dashboard.searchParams.has(`var-${name}`)));
+  });
+});
