@@ -1,0 +1,10 @@
+import type { Micros } from '../../model/time.js';
+import type { Bytes } from '../bytes.js';
+
+/** A regular file in an archive. Its bytes can be read until the next member is asked for. */
+export interface Member {
+  /** As stored, so not to be trusted. */
+  readonly path: string;
+  readonly modifiedUs: Micros | undefined;
+  readonly bytes: Bytes;
+}

@@ -1,0 +1,65 @@
+import { Failure } from '../model/problem.js';
+import type { ExpansionBudget } from './budget.js';
+import { Peekable, type Bytes } from './bytes.js';
+import { bunzip2 } from './compression/bzip2.js';
+import { gunzip } from './compression/deflate.js';
+import { unxz, XZ_MAGIC } from './compression/xz.js';
+import { unzstd } from './compression/zstd.js';
+import { brokenData } from './errors.js';
+import { MAX_CONTAINER_DEPTH } from './limits.js';
+
+interface Compression {
+  readonly name: string;
+  /** Matches the first bytes, in hexadecimal. */
+  readonly magic: RegExp;
+  readonly decompress: (compressed: Bytes) => Bytes;
+}
+
+const COMPRESSIONS: readonly Compression[] = [
+  { name: 'gzip', magic: /^1f8b08/, decompress: gunzip },
+  { name: 'zstd', magic: /^(?:28b52ffd|5.2a4d18)/, decompress: unzstd },
+  { name: 'xz', magic: new RegExp(`^${XZ_MAGIC.toString('hex')}`), decompress: unxz },
+  { name: 'bzip2', magic: /^425a683[1-9](?:314159|177245)/, decompress: bunzip2 },
+];
+const ZIP_MAGIC = /^504b(?:0304|0506)/;
+const TAR_HEADER_BYTES = 512;
+
+/** What lies under a file's layers of compression. */
+export interface Content {
+  readonly archive: 'tar' | 'zip' | undefined;
+  readonly bytes: Peekable;
+  /** The layers around it, counting those of any archives that hold it. */
+  readonly depth: number;
+}
+
+export async function openContent(source: Bytes | Buffer[], budget: ExpansionBudget, outerDepth = 0): Promise<Content> {
+  let bytes = new Peekable(source);
+  for (let depth = outerDepth; depth <= MAX_CONTAINER_DEPTH; depth++) {
+    const head = await bytes.peek(TAR_HEADER_BYTES);
+    const hex = head.toString('hex', 0, 8);
+    const compression = COMPRESSIONS.find(({ magic }) => magic.test(hex));
+    if (!compression)
+      return { archive: ZIP_MAGIC.test(hex) ? 'zip' : isTarHeader(head) ? 'tar' : undefined, bytes, depth };
+    bytes = new Peekable(budget.metered(decompressed(compression, bytes)));
+  }
+  // A generator that never started would not close the layers beneath it.
+  await bytes.peek(1);
+  await bytes.return();
+  throw new Failure(`is nested past the limit of ${MAX_CONTAINER_DEPTH} layers of archives and compression`);
+}
+
+async function* decompressed({ name, decompress }: Compression, compressed: Bytes): Bytes {
+  try {
+    yield* decompress(compressed);
+  } catch (error) {
+    throw brokenData(name, error);
+  }
+}
+
+/** The oldest tar files have no magic, but every header carries the sum of its own bytes. */
+function isTarHeader(head: Buffer): boolean {
+  if (head.length < TAR_HEADER_BYTES) return false;
+  const [sumAt, sumEnd] = [148, 156];
+  const sum = head.reduce((total, byte, at) => total + (at >= sumAt && at < sumEnd ? 32 : byte), 0);
+  return head.includes(0) && parseInt(head.toString('latin1', sumAt, sumEnd), 8) === sum;
+}

@@ -1,0 +1,46 @@
+import { posix } from 'node:path';
+import type { InputFile, InputLog } from '../model/input.js';
+import { originFromPath, rotationOf } from '../model/path-origin.js';
+import { ExpansionBudget } from './budget.js';
+import { fileBytes, observed, Peekable, readRange, type Bytes } from './bytes.js';
+import { openContent } from './content.js';
+import { decodeText } from './decode.js';
+import { compareText, type Found } from './found.js';
+import type { Kept } from './spool.js';
+
+function describe({ path, label, location, modifiedUs, sizeBytes }: Found): Omit<InputFile, 'text'> {
+  return { name: posix.basename(path), path, label, origin: originFromPath(location), modifiedUs, sizeBytes };
+}
+
+/** A file that can be read any number of times. `plainUtf8` lets it be read at any offset too. */
+export function keptFile(found: Found, { place, sizeBytes }: Kept, plainUtf8: boolean): InputFile {
+  async function* text(onBytesRead: (bytes: number) => void = () => undefined): AsyncIterable<string> {
+    const stored = typeof place === 'string' ? fileBytes(place) : new Peekable([place]);
+    const content = await openContent(observed(stored, onBytesRead), new ExpansionBudget(sizeBytes));
+    yield* decodeText(content.bytes);
+  }
+  const textAt = async (offsetBytes: number, lengthBytes: number): Promise<string> =>
+    typeof place === 'string'
+      ? (await readRange(place, offsetBytes, lengthBytes)).toString()
+      : place.toString('utf8', offsetBytes, offsetBytes + lengthBytes);
+  return { ...describe(found), sizeBytes, text, ...(plainUtf8 && { textAt }) };
+}
+
+export function pipedFile(found: Found, bytes: Bytes): InputFile {
+  return { ...describe(found), text: (onBytesRead) => decodeText(onBytesRead ? observed(bytes, onBytesRead) : bytes) };
+}
+
+/** Puts the rotated files and the runs of each program together, oldest first. */
+export function groupIntoLogs(files: readonly InputFile[]): InputLog[] {
+  const logs = new Map<string, { file: InputFile; order: string }[]>();
+  for (const file of files) {
+    const log = logs.get(file.origin.key) ?? [];
+    log.push({ file, order: rotationOf(file.label).order });
+    logs.set(file.origin.key, log);
+  }
+  return [...logs.values()].map((log) =>
+    log
+      .sort((a, b) => compareText(a.order, b.order) || (a.file.modifiedUs ?? 0) - (b.file.modifiedUs ?? 0))
+      .map(({ file }) => file),
+  );
+}

@@ -1,0 +1,55 @@
+import { originFromPath } from '../model/path-origin.js';
+import { decodeHead } from './decode.js';
+
+/** Text holds a stray byte here and there; in binary files they make up a quarter or more. */
+const MAX_UNPRINTABLE_SHARE = 0.1;
+const JOURNAL_MAGIC = 'LPKSHHRH';
+
+/** Signs of a log that is worth reading. They hold inside JSON strings, CSV cells and any prefix. */
+const SIGNS = [
+  /[IWEF][01]\d[0-3]\d \d\d:\d\d:\d\d\.\d{3}/,
+  /[Tt]race\[\d+\]/,
+  /caller\\*"+ ?: ?\\*"+[\w./@-]{1,200}\.go:\d/,
+  /\.go:\d+(?:\t|\\t|#011)/,
+  /\d [CEWNID] \| /,
+  /audit\.k8s\.io\/v1[a-z\d]*\\*"+,\s*\\*"+level|auditID\\*"/,
+  /etcdserver|took too long|kube-apiserver(?:\[\d+\])?: /,
+  // A journal or syslog can hold a control plane's lines far beyond its head.
+  /^(?:\S{3,5} [ \d]\d \d\d:\d\d:\d\d\S{0,7}|\d{4}-\d\d-\d\dT\S{8,24}) \S{1,255} (?:kernel|systemd|rsyslogd|\S{1,64}\[\d+\]): /m,
+  /^-- (?:Logs begin|Journal begins|Boot \w+) |__REALTIME_TIMESTAMP/m,
+  // So can the output of minikube logs and of kubectl cluster-info dump.
+  /^(?:\* )?==> .{1,200} <==|^==== START logs for /m,
+];
+const LOG_PATH = /(?:^|\/)(?:journal|syslog$|messages$|audit[^/]*\.(?:log|json))[^/]*$/;
+const NOT_A_LOG_NAME = /\.(?:ya?ml|json|conf|cfg|crt|key|pem|service|sh|env|toml|md|html|go)$/i;
+const MANIFEST = /^(?:---\s+)?apiVersion: /;
+
+/** Why a file cannot be a log, for the user; undefined when it is text. */
+export function binaryCause(head: Buffer): string | undefined {
+  if (head.toString('latin1', 0, JOURNAL_MAGIC.length) === JOURNAL_MAGIC) {
+    return 'is a binary systemd journal; export it with "journalctl --file FILE -o json"';
+  }
+  // A log that was truncated under its writer starts with a run of NULs.
+  const text = decodeHead(head).replace(/^\0+(?=[^\0])/, '');
+  let unprintable = 0;
+  for (let i = 0; i < text.length; i++) {
+    const code = text.charCodeAt(i);
+    if (code === 0xfffd || code < 9 || (code > 13 && code < 27)) unprintable++;
+  }
+  return unprintable > text.length * MAX_UNPRINTABLE_SHARE
+    ? 'is a binary file, not a log or a known archive'
+    : undefined;
+}
+
+/** Whether a text file that nobody named is worth reading. */
+export function suggestsLog(head: Buffer, path: string): boolean {
+  const text = decodeHead(head);
+  // A pod's manifest can quote the last lines of its log.
+  if (text === '' || MANIFEST.test(text)) return false;
+  if (SIGNS.some((sign) => sign.test(text))) return true;
+  // A dump written to one file starts with the nodes; written to a folder, it gives them a file of their own.
+  if (text.includes('"kind": "NodeList"')) return !path.endsWith('nodes.json');
+  const { key, program = '' } = originFromPath(path);
+  const isControlPlane = /apiserver|etcd|controller-manager|scheduler|kubel|k3s|k0s|rke2/.test(program);
+  return LOG_PATH.test(key) || (isControlPlane && !NOT_A_LOG_NAME.test(key));
+}
