@@ -9,6 +9,7 @@ import { basicAuthorization, hostOf, portOf } from './url.js';
 
 /** Node's own 250 ms abandons a good address that is merely far away. */
 const NEXT_ADDRESS_AFTER_MS = 1000;
+const USUAL_GRPC_PORT = '4317';
 const LASTING_TLS_ERROR = /CERT|UNKNOWN_CA|LEAF_SIGNATURE|HANDSHAKE_FAILURE|NO_APPLICATION_PROTOCOL/;
 const PLAIN_WORDS: [code: RegExp, summary: string][] = [
   [/^ECONNREFUSED$/, 'connection refused'],
@@ -94,7 +95,7 @@ async function startTunnel(socket: Socket, proxy: URL, url: URL, abort: AbortSig
 }
 
 /** What a request that got no reply amounts to. */
-export function outcomeOfError(error: unknown, { proxy }: Target): Outcome {
+export function outcomeOfError(error: unknown, { proxy, url, protocol }: Target): Outcome {
   if (error instanceof ProxyRefusal) {
     const words = { summary: error.message, said: '' };
     const passing = error.status >= 500 || error.status === 429;
@@ -107,6 +108,9 @@ export function outcomeOfError(error: unknown, { proxy }: Target): Outcome {
   if (LASTING_TLS_ERROR.test(code)) {
     const advice = code.includes('ALERT') ? '--client-cert' : '--ca-file';
     return { kind: 'refused', blame: 'settings', summary: `TLS failed (see ${advice})`, said: reason };
+  }
+  if (url.port === USUAL_GRPC_PORT && protocol !== 'grpc' && /ECONNRESET|EPIPE/.test(code)) {
+    return { kind: 'no answer', summary: 'the connection closed (for a gRPC port, give --protocol grpc)', said: '' };
   }
   const route = proxy ? ` (through the proxy ${proxy.host})` : '';
   const summary = PLAIN_WORDS.find(([pattern]) => pattern.test(code))?.[1];

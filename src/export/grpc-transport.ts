@@ -20,15 +20,15 @@ export function createTransport(target: Target): Transport {
   return {
     async request(body, abort) {
       const session = await takeSession(abort);
+      let outcome: Outcome | undefined;
       try {
         session.ref();
-        const outcome = await call(session, target, body, abort);
+        return (outcome = await call(session, target, body, abort));
+      } finally {
+        // After an early refusal, the unsent rest of a request can block its connection.
+        if (outcome?.kind === 'accepted') idle.push(session);
+        else session.destroy();
         session.unref();
-        idle.push(session);
-        return outcome;
-      } catch (error) {
-        session.destroy();
-        throw error;
       }
     },
     close() {

@@ -18,7 +18,9 @@ export function readHttpReply(status: number, headers: IncomingHttpHeaders, rawB
     return accepted ?? notOtlp(`HTTP ${status}`, body);
   }
   const said = headers.location ? `moved to ${headers.location}` : errorText(body);
-  if (status === CONTENT_TOO_LARGE) return { kind: 'too large', summary, said };
+  // The Collector words its own size limit as a 400.
+  const isTooLarge = status === CONTENT_TOO_LARGE || (status === 400 && said.includes('request body too large'));
+  if (isTooLarge) return { kind: 'too large', summary, said };
   if (PASSING_STATUSES.includes(status)) {
     return { kind: 'busy', summary, said, retryAfterMs: retryAfterMs(headers['retry-after']) };
   }

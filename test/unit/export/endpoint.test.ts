@@ -31,7 +31,7 @@ const DIALECTS = {
     contentType: 'application/json',
     busy: { status: 502 },
     busyForAnHour: { status: 503, headers: { 'retry-after': new Date(Date.now() + 3_630_000).toUTCString() } },
-    tooLarge: { status: 413 },
+    tooLarge: { status: 400, body: '{"code":3,"message":"http: request body too large"}' },
     invalid: (message: string): Reply => ({ status: 400, body: JSON.stringify({ code: 3, message }) }),
     unauthorized: (message: string): Reply => ({ status: 403, body: JSON.stringify({ error: message }) }),
     partial: (rejected: number, errorMessage: string): Reply => ({
@@ -132,7 +132,7 @@ describe('an endpoint', () => {
         );
         await endpoint.send(payloadOf(upTo(8)));
         assert.deepEqual(endpoint.counts.traces, { delivered: 7, undelivered: 1, retried: 0 });
-        assert.match(endpoint.refusals.join(), /413|larger than max/);
+        assert.match(endpoint.refusals.join(), /too large|larger than max/i);
       });
 
       it('counts a partial success and does not send it again', async () => {
