@@ -1,33 +1,122 @@
 import type { LineSink, Origin } from '../model/line.js';
+import { cleaned, needsCleaning } from './clean.js';
+import { HardWraps } from './hard-wraps.js';
+import { MAX_RECORD_CHARS, RECORD_TOO_LONG } from './limits.js';
+import { Line } from './line.js';
+import { Peeler } from './peeler.js';
+import { Writer } from './writer.js';
 
+const CARRIAGE_RETURN = 13;
+const FIRST_LINE_BREAK = /\n|\r[^\r\n]/;
+
+/** Turns the text of one file into the lines that its programs wrote. Where the chunks split makes no difference. */
 export class Unwrapper {
-  linesRead = 0;
+  private readonly writer: Writer;
+  private readonly peeler: Peeler;
+  private readonly hardWraps: HardWraps;
+  private nextNumber: number;
+  /** The start of a line whose end has not come. */
   private rest = '';
+  /** Pieces of the current line have gone ahead, because it is too long to hold. */
+  private inLongLine = false;
+  /** A lone CR breaks lines only in a file whose first line ends in one; elsewhere it is a progress bar's. */
+  private breaksAtCarriageReturn: boolean | undefined;
+  private endedInCarriageReturn = false;
 
   constructor(
-    private readonly fileOrigin: Origin,
-    private readonly sink: LineSink,
+    fileOrigin: Origin,
+    sink: LineSink,
     private readonly firstLineNumber = 1,
-  ) {}
+  ) {
+    this.nextNumber = firstLineNumber;
+    this.writer = Writer.ofFile(fileOrigin, sink);
+    this.peeler = new Peeler(sink);
+    this.hardWraps = new HardWraps((text, number) => this.peeler.peel(new Line(cleaned(text), number, this.writer)));
+  }
 
+  /** Physical lines that have ended. */
+  get linesRead(): number {
+    return this.nextNumber - this.firstLineNumber;
+  }
+
+  /** The first physical line that has not been handed on in full. */
   get heldFromLine(): number | undefined {
-    return this.rest ? this.firstLineNumber + this.linesRead : undefined;
+    let first = this.hardWraps.heldFromLine ?? (this.rest !== '' || this.inLongLine ? this.nextNumber : Infinity);
+    for (const holder of this.peeler.holders) first = Math.min(first, holder.heldFromLine ?? Infinity);
+    return first === Infinity ? undefined : first;
   }
 
   push(chunk: string): void {
-    const lines = (this.rest + chunk).split('\n');
-    this.rest = lines.pop()!;
-    for (const text of lines) {
-      this.sink.line({
-        text,
-        number: this.firstLineNumber + this.linesRead++,
-        origin: this.fileOrigin,
-        wrapperStamp: undefined,
-      });
+    if (this.breaksAtCarriageReturn !== false) chunk = this.withLineFeeds(chunk);
+    const dirty = needsCleaning(chunk);
+    let start = 0;
+    for (let end; (end = chunk.indexOf('\n', start)) >= 0; start = end + 1) {
+      if (start === 0) this.endLine(this.takeRest(chunk.slice(0, end)), true);
+      else if (end - start > MAX_RECORD_CHARS) this.endLine(this.takeRest(chunk.slice(start, end)), true);
+      else this.endLine(chunk.slice(start, end), dirty);
     }
+    this.rest = this.takeRest(chunk.slice(start));
   }
 
   end(): void {
-    if (this.rest) this.push('\n');
+    if (this.rest !== '' || this.inLongLine) this.endLine(this.takeRest(''), true);
+    this.hardWraps.flush();
+    this.peeler.flush();
+  }
+
+  private endLine(text: string, dirty: boolean): void {
+    const number = this.nextNumber++;
+    let length = text.length;
+    while (length > 0 && text.charCodeAt(length - 1) === CARRIAGE_RETURN) length--;
+    if (length < text.length) text = text.slice(0, length);
+
+    if (this.inLongLine) {
+      this.inLongLine = false;
+      this.peeler.continuation?.(cleaned(text), true);
+      this.peeler.continuation = undefined;
+    } else if (this.hardWraps.active) {
+      this.hardWraps.push(text, number);
+    } else {
+      this.peeler.peel(new Line(dirty ? cleaned(text) : text, number, this.writer));
+    }
+  }
+
+  /** The current line so far. Whatever is too long to hold goes ahead, in pieces of one fixed size. */
+  private takeRest(more: string): string {
+    let text = this.rest + more;
+    this.rest = '';
+    for (; text.length > MAX_RECORD_CHARS; text = text.slice(MAX_RECORD_CHARS)) {
+      const piece = cleaned(text.slice(0, MAX_RECORD_CHARS));
+      if (this.inLongLine) this.peeler.continuation?.(piece, false);
+      else this.startLongLine(piece);
+    }
+    return text;
+  }
+
+  private startLongLine(piece: string): void {
+    // The NULs that lead a log which was truncated under its writer can run to any length.
+    if (piece === '') return;
+    this.inLongLine = true;
+    this.hardWraps.flush();
+    const line = new Line(piece, this.nextNumber, this.writer);
+    line.continues = true;
+    this.peeler.peel(line);
+    if (!this.peeler.continuation) this.peeler.damage(line.number, RECORD_TOO_LONG);
+  }
+
+  private withLineFeeds(chunk: string): string {
+    if (chunk === '') return chunk;
+    const afterCarriageReturn = this.endedInCarriageReturn;
+    this.endedInCarriageReturn = chunk.endsWith('\r');
+    if (this.breaksAtCarriageReturn) {
+      return (afterCarriageReturn && chunk.startsWith('\n') ? chunk.slice(1) : chunk).replace(/\r\n?/g, '\n');
+    }
+    const lineBreak = FIRST_LINE_BREAK.exec(afterCarriageReturn ? `\r${chunk}` : chunk)?.[0];
+    if (lineBreak === undefined) return chunk;
+    this.breaksAtCarriageReturn = lineBreak !== '\n';
+    if (!this.breaksAtCarriageReturn) return chunk;
+    const whole = this.rest + chunk;
+    this.rest = '';
+    return whole.replace(/\r\n?/g, '\n');
   }
 }

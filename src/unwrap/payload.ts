@@ -1,0 +1,63 @@
+// What the programs themselves write, as opposed to what is wrapped around it.
+
+const CLOCK = String.raw`\d\d:\d\d:\d\d`;
+const KLOG = String.raw`[IWEF]\d{4} ${CLOCK}\.\d{1,9}[ \t]{1,8}(?:\d{1,10} )?[^\s\]]{1,200}:\d{1,6}\]`;
+const TRACE = String.raw`Trace\[\d{1,20}\]:? `;
+const CAPNSLOG = String.raw`\d{4}-\d\d-\d\d ${CLOCK}\.\d{1,9} [CEWNIDT] \| `;
+const RAFT = String.raw`raft\d{4}/\d\d/\d\d `;
+const ZAP_CONSOLE =
+  String.raw`(?:\d{4}-\d\d-\d\dT${CLOCK}[\d.:Z+-]{1,16}|1\.\d{1,17}e\+09)[ \t]{1,8}` +
+  String.raw`(?:debug|info|warn|error|panic|fatal|DEBUG|INFO|WARN|ERROR)[ \t]{1,8}(?:[\w.-]{1,40}[ \t]{1,8})?[\w./@-]{1,200}\.go:\d`;
+const ZAP = String.raw`\{(?:"level":"[a-z]{4,6}",)?"ts":[^,]{1,40},(?:"logger":"[^"]{0,80}",)?"caller":`;
+const AUDIT = String.raw`\{"kind":"Event","apiVersion":"audit\.k8s\.io`;
+/** The start of a program's JSON, also where a wrapper has escaped or doubled its quotes. */
+const ANY_JSON = String.raw`\{ ?\\{0,15}"{1,4}(?:(?:level|ts)\\{0,15}"{1,4}:|kind[\\":]{3,40}Event)`;
+/** After a klog header or an escaped line break, `Trace[N]` continues a record. */
+const OWN_TRACE = String.raw`(?<!\.go:\d{1,6}\] |plugin/kubernetes: |\\n|#012)${TRACE}`;
+
+const TEXT_START = new RegExp(`^(?:${KLOG}|${TRACE}|${CAPNSLOG}|${RAFT}|${ZAP_CONSOLE})`);
+const JSON_START = new RegExp(`^(?:${ZAP}|${AUDIT})`);
+const MARKER = new RegExp(`${KLOG}|${TRACE}|${CAPNSLOG}|${RAFT}|${ZAP_CONSOLE}|${ANY_JSON}`);
+const NEW_MARKER = new RegExp(`${KLOG}|${OWN_TRACE}|${CAPNSLOG}|${RAFT}|${ZAP_CONSOLE}|${ANY_JSON}`, 'g');
+
+/** The source of a pattern for where a record starts in text that has lost its line breaks. */
+export const RECORD_START = `${KLOG}|${OWN_TRACE}|${CAPNSLOG}|${RAFT}|${ZAP_CONSOLE}|${ZAP}|${AUDIT}`;
+
+export function startsTextRecord(text: string): boolean {
+  return TEXT_START.test(text);
+}
+
+/** Whether it starts as zap, klog's JSON or an audit event do when no shipper has touched them. */
+export function startsJsonRecord(text: string): boolean {
+  return JSON_START.test(text);
+}
+
+/** Where the first sign of a record is, or -1. */
+export function markerIndex(text: string): number {
+  return text.search(MARKER);
+}
+
+export function hasMarker(text: string): boolean {
+  return MARKER.test(text);
+}
+
+/** Where `next` shows the start of a record of its own, if it were joined to `before`; or -1. */
+export function newMarkerIndex(before: string, next: string): number {
+  const tail = before.slice(-24);
+  NEW_MARKER.lastIndex = tail.length;
+  const match = NEW_MARKER.exec(tail + next);
+  return match ? match.index - tail.length : -1;
+}
+
+const TRACE_HEADER = /\btrace\.go:\d+\]|Trace\[\d+\]:? \\?"/;
+const TRACE_HEADER_END = /\(total time: [^)]{1,40}\):/;
+const JSON_FIELDS = /\{"(?:level|ts|kind)":|\t\{"/;
+const JSON_END = /(?<!; )\}[\s,\]`]{0,8}$/;
+const SLOW_REQUEST = /(?:etcdserver|etcd(?:\[\d+\])?): (?:read-only range )?request "/;
+
+/** Whether a record is plainly missing its end. Many kinds of record give no sign either way. */
+export function looksUnfinished(text: string): boolean {
+  if (JSON_FIELDS.test(text)) return !JSON_END.test(text.slice(-12));
+  if (TRACE_HEADER.test(text)) return !TRACE_HEADER_END.test(text);
+  return SLOW_REQUEST.test(text) && !text.includes(' to execute');
+}

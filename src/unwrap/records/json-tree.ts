@@ -1,0 +1,139 @@
+import { MAX_JSON_DEPTH, MAX_JSON_HELD_CHARS } from '../limits.js';
+import { Line } from '../line.js';
+import { hasMarker } from '../payload.js';
+import { isFields, isPair, stampOf, type Fields } from './fields.js';
+import { JsonError, type JsonEvents } from './json-scanner.js';
+import {
+  columnNames,
+  described,
+  isApiObject,
+  isProgramRecord,
+  JSON_TOO_DEEP,
+  rowFields,
+  type RecordWalker,
+} from './walk.js';
+
+export const JSON_TOO_LARGE = `a JSON value past the limit of ${MAX_JSON_HELD_CHARS / 2 ** 20} MiB was left out`;
+/** What a value costs to hold, besides its characters. */
+const VALUE_OVERHEAD_CHARS = 8;
+
+interface Frame {
+  readonly value: Fields | unknown[];
+  readonly firstLine: number;
+  readonly heldCharsBefore: number;
+  /** `kept`: it means something only as a whole. `dropped`: it holds no log. `streamed`: its items leave one by one. */
+  readonly fate: 'kept' | 'dropped' | 'streamed';
+  key: string;
+  /** The longest string in it is taken to be its log line. */
+  longest: { chars: number; line: number };
+  /** For an array: the time and names that its ancestors give its items. */
+  place?: Line;
+  /** For an array: its strings are lines of a log. */
+  isText?: boolean;
+}
+
+/** Builds a JSON value, but hands on each item of its arrays as soon as that is whole, so that little is held. */
+export class JsonTree implements JsonEvents {
+  /** The physical line being scanned. */
+  lineNumber: number;
+  hasKey = false;
+  private readonly frames: Frame[] = [];
+  private heldChars = 0;
+
+  constructor(
+    private readonly start: Line,
+    private readonly walker: RecordWalker,
+  ) {
+    this.lineNumber = start.number;
+  }
+
+  get inObject(): boolean {
+    return isFields(this.frames.at(-1)?.value);
+  }
+
+  open(kind: 'object' | 'array'): void {
+    if (this.frames.length >= MAX_JSON_DEPTH) throw new JsonError(JSON_TOO_DEEP);
+    this.frames.push({
+      value: kind === 'array' ? [] : (Object.create(null) as Fields),
+      firstLine: this.lineNumber,
+      heldCharsBefore: this.heldChars,
+      fate: fateWithin(this.frames.at(-1)),
+      key: '',
+      longest: { chars: 0, line: this.lineNumber },
+    });
+  }
+
+  key(name: string): void {
+    this.hasKey = true;
+    this.hold(name.length);
+    this.frames.at(-1)!.key = name;
+  }
+
+  value(value: unknown): void {
+    const frame = this.frames.at(-1)!;
+    const chars = typeof value === 'string' ? value.length : 0;
+    if (chars > frame.longest.chars) frame.longest = { chars, line: this.lineNumber };
+    if (typeof value === 'string' && this.isListOfLines(frame, value)) {
+      for (const text of [...(frame.value as unknown[]).splice(0), value]) {
+        if (typeof text === 'string') this.walker.send(text, this.placeAt(this.lineNumber));
+      }
+      return;
+    }
+    this.hold(chars);
+    add(frame, value);
+  }
+
+  longText(lines: string): void {
+    this.walker.walk(lines, this.placeAt(this.lineNumber));
+  }
+
+  close(): void {
+    const { value, firstLine, longest, heldCharsBefore } = this.frames.pop()!;
+    const parent = this.frames.at(-1);
+    if (parent && (isFields(parent.value) || parent.fate === 'kept' || isPair(value))) {
+      if (longest.chars > parent.longest.chars) parent.longest = longest;
+      this.hold(0);
+      return add(parent, value);
+    }
+    this.heldChars = heldCharsBefore;
+    if (parent?.fate === 'dropped') return;
+    const table = this.frames.at(-2)?.value;
+    const names = Array.isArray(value) && isFields(table) ? columnNames(table) : undefined;
+    const place = this.placeAt(isFields(value) && isProgramRecord(value) ? firstLine : longest.line);
+    this.walker.walk(names ? rowFields(names, value as unknown[]) : value, place);
+  }
+
+  private isListOfLines(frame: Frame, text: string): boolean {
+    if (frame.fate !== 'streamed' || !Array.isArray(frame.value) || Array.isArray(this.frames.at(-2)?.value))
+      return false;
+    return (frame.isText ||= hasMarker(text) && !stampOf(frame.value[0]));
+  }
+
+  private placeAt(lineNumber: number): Line {
+    let place = this.start;
+    const frame = this.frames.at(-1);
+    if (frame?.place) place = frame.place;
+    else for (const { value } of this.frames) if (isFields(value)) place = described(place, value);
+    if (frame && Array.isArray(frame.value)) frame.place = place;
+    return new Line('', lineNumber, place.writer, place.stamp, place.depth);
+  }
+
+  private hold(chars: number): void {
+    this.heldChars += chars + VALUE_OVERHEAD_CHARS;
+    if (this.heldChars > MAX_JSON_HELD_CHARS) throw new JsonError(JSON_TOO_LARGE);
+  }
+}
+
+function add({ value: container, key }: Frame, value: unknown): void {
+  if (Array.isArray(container)) container.push(value);
+  else container[key] = value;
+}
+
+function fateWithin(parent: Frame | undefined): Frame['fate'] {
+  if (!parent || parent.fate !== 'streamed') return parent?.fate ?? 'streamed';
+  const { value, key } = parent;
+  // The rest of a row: Loki's labels after [time, line], or Fluent Bit's record after its time.
+  if (Array.isArray(value)) return value.length > 0 && !isPair(value[0]) ? 'kept' : 'streamed';
+  if (isProgramRecord(value) || 'schema' in value || /^(?:columns|schema|body|attributes)$/.test(key)) return 'kept';
+  return isApiObject(value) ? 'dropped' : 'streamed';
+}

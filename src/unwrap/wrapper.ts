@@ -1,0 +1,43 @@
+import type { Line } from './line.js';
+
+/** `peeled`: the line is shorter now, and goes on. `taken`: it has been dealt with. Undefined: not this wrapper. */
+export type Outcome = 'peeled' | 'taken' | undefined;
+
+export interface Wrapper {
+  /** Matches each character that it can start with. */
+  readonly firstCharacter: RegExp;
+  peel(line: Line, peeler: Peeling): Outcome;
+}
+
+/** Something that keeps lines back until it has the rest. */
+export interface Holder {
+  readonly depth: number;
+  readonly heldFromLine: number | undefined;
+  /** No more will come. */
+  flush(): void;
+}
+
+/** Sees a writer's next line before any wrapper does. */
+export interface Reader {
+  take(line: Line): Outcome;
+}
+
+/** Receives the further pieces of a very long line. */
+export type Continuation = (piece: string, isLast: boolean) => void;
+
+/** What wrappers can ask of the peeler that runs them. */
+export interface Peeling {
+  /** Sends on one line that a wrapper held. */
+  peel(line: Line): void;
+  /** The same for decoded text, which may have several lines and has not been cleaned. */
+  peelText(line: Line): void;
+  /** Hands on a line that needs no more unwrapping. */
+  emit(line: Line): void;
+  damage(lineNumber: number, cause: string): void;
+  /** Whether a prefix that could be mere words is one: a record follows it here, or did on an earlier line. */
+  confirmsPrefix(prefix: string, recordFollows: boolean): boolean;
+  readonly holders: Set<Holder>;
+  /** The fields in which records have been found, beyond those that are known to hold them. */
+  readonly messageKeys: Set<string>;
+  continuation: Continuation | undefined;
+}

@@ -1,0 +1,54 @@
+import type { Wrapper } from '../wrapper.js';
+import { awsText } from './aws-text.js';
+import { banner } from './banner.js';
+import { ciPrefix } from './ci-prefix.js';
+import { compose } from './compose.js';
+import { coreDns } from './coredns.js';
+import { cri } from './cri.js';
+import { csv } from './csv.js';
+import { grep } from './grep.js';
+import { indent } from './indent.js';
+import { json } from './json.js';
+import { kubectlPrefix } from './kubectl-prefix.js';
+import { logfmt } from './logfmt.js';
+import { lokiLabels } from './loki-labels.js';
+import { markdown } from './markdown.js';
+import { rfc5424 } from './rfc5424.js';
+import { stern } from './stern.js';
+import { syslog } from './syslog.js';
+import { talos } from './talos.js';
+import { timestamp } from './timestamp.js';
+import { unknownPrefix } from './unknown-prefix.js';
+
+/** Every wrapper, the most distinctive first. The first that matches comes off, and the search starts again. */
+const WRAPPERS: readonly Wrapper[] = [
+  cri,
+  indent,
+  json,
+  kubectlPrefix,
+  banner,
+  markdown,
+  rfc5424,
+  ciPrefix,
+  timestamp,
+  syslog,
+  logfmt,
+  lokiLabels,
+  coreDns,
+  awsText,
+  compose,
+  grep,
+  talos,
+  stern,
+  csv,
+  unknownPrefix,
+];
+
+const ASCII_SIZE = 128;
+const startingWith = (character: string): Wrapper[] => WRAPPERS.filter((each) => each.firstCharacter.test(character));
+const BY_ASCII_CODE = Array.from({ length: ASCII_SIZE }, (_, code) => startingWith(String.fromCharCode(code)));
+const BEYOND_ASCII = startingWith('é');
+
+export function wrappersStartingWith(code: number): readonly Wrapper[] {
+  return BY_ASCII_CODE[code] ?? BEYOND_ASCII;
+}

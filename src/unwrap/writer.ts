@@ -1,0 +1,69 @@
+import type { LineSink, Origin } from '../model/line.js';
+import { counted, detached } from '../model/text.js';
+import { MAX_WRITERS } from './limits.js';
+import type { Partials } from './partials.js';
+import type { Reader } from './wrapper.js';
+
+export interface Labels {
+  program?: string;
+  node?: string;
+  namespace?: string;
+  pod?: string;
+  container?: string;
+  /** Tells writers apart without naming them: a log stream, a path, a container id. */
+  tag?: string;
+}
+
+const NAMES = ['program', 'node', 'namespace', 'pod', 'container'] as const;
+/** The longest name that Kubernetes allows. */
+const MAX_NAME_CHARS = 253;
+const MAX_TAG_CHARS = 1024;
+
+/** One origin within a file, with the state that its lines have built up. Arrays go by wrapper depth. */
+export class Writer {
+  /** What wants to see its next line first: an unfinished JSON value, or a table. */
+  readonly readers: (Reader | undefined)[] = [];
+  /** Whom the last banner gave its lines to. */
+  readonly sections: (Writer | undefined)[] = [];
+  /** The writer whose banner this one is a section of. */
+  sectionOf: Writer | undefined;
+  /** A step's field has not ended, so lines at this depth are its raw text and belong to `owner`. */
+  openField: { readonly depth: number; readonly owner: Writer } | undefined;
+  /** Split lines, by stream. */
+  readonly partials = new Map<string, Partials>();
+  private readonly children = new Map<string, Writer>();
+
+  private constructor(
+    readonly origin: Origin,
+    private readonly file: { readonly sink: LineSink; writers: number },
+  ) {}
+
+  static ofFile(origin: Origin, sink: LineSink): Writer {
+    return new Writer(origin, { sink, writers: 0 });
+  }
+
+  /** The writer that these labels single out. The same labels give the same object. */
+  with(labels: Labels, lineNumber: number): Writer {
+    const { program = '', node = '', namespace = '', pod = '', container = '', tag = '' } = labels;
+    const id = `${program}|${node}|${namespace}|${pod}|${container}|${tag}`.slice(0, MAX_TAG_CHARS);
+    return id === '|||||' ? this : (this.children.get(id) ?? this.addChild(detached(id), labels, lineNumber));
+  }
+
+  private addChild(id: string, labels: Labels, lineNumber: number): Writer {
+    if (this.file.writers++ >= MAX_WRITERS) {
+      if (this.file.writers === MAX_WRITERS + 1) {
+        const cause = `past the limit of ${counted(MAX_WRITERS, 'pod')} or programs in one file; later ones lose their names`;
+        this.file.sink.damage(lineNumber, cause);
+      }
+      return this;
+    }
+    const origin = { ...this.origin, key: `${this.origin.key}\n${id}` };
+    for (const name of NAMES) {
+      const value = name === 'program' ? labels.program || labels.container : labels[name];
+      if (value) origin[name] = detached(value.slice(0, MAX_NAME_CHARS));
+    }
+    const child = new Writer(origin, this.file);
+    this.children.set(id, child);
+    return child;
+  }
+}
