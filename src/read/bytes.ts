@@ -98,7 +98,11 @@ export class Peekable implements AsyncIterableIterator<Buffer> {
   }
 
   async return(): Promise<IteratorResult<Buffer>> {
-    await this.source.return?.();
+    try {
+      await this.source.return?.();
+    } catch {
+      // A decoder that reads ahead may have met damage in bytes that nobody wants any more.
+    }
     return { value: undefined, done: true };
   }
 

@@ -48,11 +48,13 @@ export async function openContent(source: Bytes | Buffer[], budget: ExpansionBud
   throw new Failure(`is nested past the limit of ${MAX_CONTAINER_DEPTH} layers of archives and compression`);
 }
 
-async function* decompressed({ name, decompress }: Compression, compressed: Bytes): Bytes {
+async function* decompressed({ name, decompress }: Compression, compressed: Peekable): Bytes {
   try {
     yield* decompress(compressed);
   } catch (error) {
     throw brokenData(name, error);
+  } finally {
+    await compressed.return();
   }
 }
 

@@ -3,11 +3,12 @@ import { Line } from './line.js';
 import { RECORD_START } from './payload.js';
 import type { Peeling } from './wrapper.js';
 
+const NEXT_AFTER_TEXT = new RegExp(RECORD_START, 'g');
 /** A header that follows a quote or an escaped line break is quoted by another record. */
-const NEXT_AFTER_TEXT = new RegExp(String.raw`(?=${RECORD_START})(?<!["'=]|\\n)`, 'g');
+const QUOTING = /["'=]$|\\n$/;
 const TIME = String.raw`(?:\d{4}-\d\d-\d\dT|\p{L}{3,4} {1,2}\d\d? )\d\d:\d\d:\d\d[\d.:Z+-]{0,16}`;
 const PREFIX = String.raw`(?:\[pod/\S{1,400}\] )?${TIME} (?:std(?:out|err) F |[\w.-]{1,253} [\w.-]{1,64}(?:\[\d+\])?: )?`;
-const NEXT_AFTER_JSON = new RegExp(String.raw`(?<=\})(?=\s{0,4}(?:${PREFIX})?(?:${RECORD_START}))`, 'gu');
+const NEXT_AFTER_JSON = new RegExp(String.raw`\}(?=\s{0,4}(?:${PREFIX})?(?:${RECORD_START}))`, 'gu');
 const TRAILING_PREFIX = new RegExp(`${PREFIX}$`, 'u');
 /** More than a prefix and a header need, so that none is cut in two where a piece ends. */
 const HEADER_CHARS = 1024;
@@ -18,9 +19,15 @@ export function holdsSeveralRecords(text: string): boolean {
 }
 
 function nextRecordIndex(text: string, recordAt: number, from: number): number {
-  const pattern = text[recordAt] === '{' ? NEXT_AFTER_JSON : NEXT_AFTER_TEXT;
-  pattern.lastIndex = from;
-  return pattern.exec(text)?.index ?? -1;
+  if (text[recordAt] === '{') {
+    NEXT_AFTER_JSON.lastIndex = from;
+    return NEXT_AFTER_JSON.test(text) ? NEXT_AFTER_JSON.lastIndex : -1;
+  }
+  NEXT_AFTER_TEXT.lastIndex = from;
+  for (let match; (match = NEXT_AFTER_TEXT.exec(text));) {
+    if (!QUOTING.test(text.slice(Math.max(0, match.index - 2), match.index))) return match.index;
+  }
+  return -1;
 }
 
 /** Splits a log that has lost its line breaks, piece by piece. */

@@ -10,7 +10,8 @@ const PROBED_LINES = 2000;
 const SIGHTINGS_TO_TRUST = 3;
 /** A quotation or code block repeats this on every piece. */
 const GUTTER = /^(?:(?:> ?){1,8}| {2,8}(?! ))/;
-const SHAPE_CHARS = 14;
+/** A line that starts as the held one does, digits aside, has the same wrapper and so is no piece of it. */
+const SHAPE_CHARS = 7;
 
 const shapeOf = (text: string): string => text.slice(0, SHAPE_CHARS).replace(/\d/g, '0');
 
@@ -64,13 +65,9 @@ export class HardWraps {
 
   private continuesHeld(text: string): boolean {
     if (text.length > MAX_WIDTH || this.heldChars > MAX_RECORD_CHARS) return false;
-    if (shapeOf(text) === shapeOf(this.pieces[0]!) || /^(?:```|==> |==== )/.test(text)) return false;
-    const before = this.pieces.at(-1)!;
-    const piece = this.withoutGutter(text);
-    // A container runtime or shipper has split it, and will join it.
-    if (/ std(?:out|err) [PF] /.test(piece) && / std(?:out|err) P /.test(this.pieces[0]!)) return false;
-    if (this.pieces.length === 1 && /^\S{0,400} ?\{"\w+":.*"\}$/.test(before) && !this.isFull(before)) return false;
-    return !this.heldHasMarker || newMarkerIndex(before, cleaned(piece)) < 0;
+    const awaitsTime = /(?:": ?"|started: )$/.test(this.pieces.at(-1)!.slice(-9));
+    if ((shapeOf(text) === shapeOf(this.pieces[0]!) && !awaitsTime) || /^(?:```|==> |==== )/.test(text)) return false;
+    return !this.heldHasMarker || newMarkerIndex(this.pieces.at(-1)!, cleaned(this.withoutGutter(text))) < 0;
   }
 
   private append(text: string): void {

@@ -1,12 +1,11 @@
 import { MAX_RECORD_CHARS, RECORD_TOO_LONG } from './limits.js';
 import type { Line } from './line.js';
-import { hasMarker } from './payload.js';
+import { hasMarker, newMarkerIndex } from './payload.js';
 import type { Holder, Peeling } from './wrapper.js';
 
 /** Joins the parts into which a container runtime splits the long lines of one stream. */
 export class Partials implements Holder {
-  /** A line of this stream has been seen to end in a line break. */
-  sawLineBreak = false;
+  private sawLineBreak = false;
   private first: Line | undefined;
   private parts: string[] = [];
   private heldChars = 0;
@@ -20,10 +19,8 @@ export class Partials implements Holder {
     private readonly peeler: Peeling,
   ) {}
 
-  static of(line: Line, stream: string, peeler: Peeling): Partials {
-    let partials = line.writer.partials.get(stream);
-    if (!partials) line.writer.partials.set(stream, (partials = new Partials(line.depth, peeler)));
-    return partials;
+  static of({ writer, depth }: Line, isStderr: boolean, peeler: Peeling): Partials {
+    return (writer.partials[depth * 2 + Number(isStderr)] ??= new Partials(depth, peeler));
   }
 
   get heldFromLine(): number | undefined {
@@ -47,6 +44,16 @@ export class Partials implements Holder {
     if (this.heldChars <= MAX_RECORD_CHARS) this.parts.push(line.text);
     if (!isPartial && !this.heldBackwards) this.flush();
     return true;
+  }
+
+  /** Docker marks a part only by leaving its line break off, but some shippers take every line break off. */
+  takeUnmarked(line: Line): boolean {
+    const hasLineBreak = line.text.endsWith('\n');
+    if (!this.sawLineBreak && this.first && hasMarker(this.first.text)) {
+      if (newMarkerIndex(this.parts.at(-1) ?? '', line.text) >= 0) this.flush();
+    }
+    this.sawLineBreak ||= hasLineBreak;
+    return this.take(line, !hasLineBreak);
   }
 
   flush(): void {

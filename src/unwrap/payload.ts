@@ -5,25 +5,30 @@ const KLOG = String.raw`[IWEF]\d{4} ${CLOCK}\.\d{1,9}[ \t]{1,8}(?:\d{1,10} )?[^\
 const TRACE = String.raw`Trace\[\d{1,20}\]:? `;
 const CAPNSLOG = String.raw`\d{4}-\d\d-\d\d ${CLOCK}\.\d{1,9} [CEWNIDT] \| `;
 const RAFT = String.raw`raft\d{4}/\d\d/\d\d `;
-const ZAP_CONSOLE =
-  String.raw`(?:\d{4}-\d\d-\d\dT${CLOCK}[\d.:Z+-]{1,16}|1\.\d{1,17}e\+09)[ \t]{1,8}` +
-  String.raw`(?:debug|info|warn|error|panic|fatal|DEBUG|INFO|WARN|ERROR)[ \t]{1,8}(?:[\w.-]{1,40}[ \t]{1,8})?[\w./@-]{1,200}\.go:\d`;
+const zapConsole = (gap: string): string =>
+  String.raw`(?:\d{4}-\d\d-\d\dT${CLOCK}[\d.:Z+-]{1,16}|1\.\d{1,17}e\+09)${gap}` +
+  String.raw`(?:debug|info|warn|error|panic|fatal|DEBUG|INFO|WARN|ERROR)${gap}(?:[\w.-]{1,40}${gap})?[\w./@-]{1,200}\.go:\d`;
+const ZAP_CONSOLE = zapConsole(String.raw`[ \t]{1,8}`);
+const ANY_CONSOLE = zapConsole(String.raw`(?:[ \t]{1,8}|\\{1,16}t|#011)`);
 const ZAP = String.raw`\{(?:"level":"[a-z]{4,6}",)?"ts":[^,]{1,40},(?:"logger":"[^"]{0,80}",)?"caller":`;
 const AUDIT = String.raw`\{"kind":"Event","apiVersion":"audit\.k8s\.io`;
 /** The start of a program's JSON, also where a wrapper has escaped or doubled its quotes. */
 const ANY_JSON = String.raw`\{ ?\\{0,15}"{1,4}(?:(?:level|ts)\\{0,15}"{1,4}:|kind[\\":]{3,40}Event)`;
 /** After a klog header or an escaped line break, `Trace[N]` continues a record. */
-const OWN_TRACE = String.raw`(?<!\.go:\d{1,6}\] |plugin/kubernetes: |\\n|#012)${TRACE}`;
+const OWN_TRACE = String.raw`Trace(?<!(?:\.go:\d{1,6}\] |plugin/kubernetes: |\\n|#012)Trace)\[\d{1,20}\]:? `;
 
+const DIGIT_TWO = 50;
 const TEXT_START = new RegExp(`^(?:${KLOG}|${TRACE}|${CAPNSLOG}|${RAFT}|${ZAP_CONSOLE})`);
 const JSON_START = new RegExp(`^(?:${ZAP}|${AUDIT})`);
-const MARKER = new RegExp(`${KLOG}|${TRACE}|${CAPNSLOG}|${RAFT}|${ZAP_CONSOLE}|${ANY_JSON}`);
-const NEW_MARKER = new RegExp(`${KLOG}|${OWN_TRACE}|${CAPNSLOG}|${RAFT}|${ZAP_CONSOLE}|${ANY_JSON}`, 'g');
+const MARKER = new RegExp(`${KLOG}|${TRACE}|${CAPNSLOG}|${RAFT}|${ANY_CONSOLE}|${ANY_JSON}`);
+const NEW_MARKER = new RegExp(`${KLOG}|${OWN_TRACE}|${CAPNSLOG}|${RAFT}|${ANY_CONSOLE}|${ANY_JSON}`, 'g');
 
 /** The source of a pattern for where a record starts in text that has lost its line breaks. */
 export const RECORD_START = `${KLOG}|${OWN_TRACE}|${CAPNSLOG}|${RAFT}|${ZAP_CONSOLE}|${ZAP}|${AUDIT}`;
 
 export function startsTextRecord(text: string): boolean {
+  // A container runtime's time, to the nanosecond, would take the pattern long to tell from zap's.
+  if (text.charCodeAt(0) === DIGIT_TWO && text[10] === 'T' && text[29] === 'Z' && text[30] === ' ') return false;
   return TEXT_START.test(text);
 }
 

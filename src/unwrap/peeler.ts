@@ -15,7 +15,6 @@ const LONG_LINE_CHARS = 4096;
 const [SPACE, CLOSING_PARENTHESIS, COLON, CAPITAL_D, CAPITAL_T] = [32, 41, 58, 68, 84];
 const [CLOSING_BRACKET, OPENING_BRACE, CLOSING_BRACE] = [93, 123, 125];
 const OLD_STEP_OR_END = /^Trace\[\d+\]: \[\d/;
-const STEP_END = /\(\d\d:\d\d:\d\d\.\d{3}\)\]*$|\):$|\d\] END$/;
 
 /** Takes wrappers off lines, outermost first, until what the program wrote is left. */
 export class Peeler implements Peeling {
@@ -87,7 +86,7 @@ export class Peeler implements Peeling {
     }
     if (writer.openField?.depth === depth && !line.continues && !text.startsWith('==') && !hasMarker(text)) {
       line.writer = writer.openField.owner;
-      if (STEP_END.test(text.slice(-80))) writer.openField = undefined;
+      if (endsAsTraceLine(text)) writer.openField = undefined;
       return undefined;
     }
     for (const wrapper of wrappersStartingWith(first)) {
@@ -157,8 +156,14 @@ function isBareJsonRecord({ text, continues }: Line): boolean {
 
 /** A step prints an error as it is, line breaks included, and its own duration only after that. */
 function leavesFieldOpen(text: string): boolean {
-  const last = text.charCodeAt(text.length - 1);
-  if (last === CAPITAL_D && text.endsWith(' END')) return false;
-  const mayBeEnd = last === CLOSING_PARENTHESIS || last === CLOSING_BRACKET || last === COLON;
-  return !(mayBeEnd && STEP_END.test(text.slice(-80))) && !OLD_STEP_OR_END.test(text);
+  return !endsAsTraceLine(text) && !OLD_STEP_OR_END.test(text);
+}
+
+/** A header ends in `):`, a step in `(hh:mm:ss.mmm)` and any closing brackets, and the last line in `END`. */
+function endsAsTraceLine(text: string): boolean {
+  let at = text.length - 1;
+  if (text.charCodeAt(at) === CAPITAL_D) return text.endsWith('] END');
+  if (text.charCodeAt(at) === COLON) return text.charCodeAt(at - 1) === CLOSING_PARENTHESIS;
+  while (text.charCodeAt(at) === CLOSING_BRACKET) at--;
+  return text.charCodeAt(at) === CLOSING_PARENTHESIS && text[at - 4] === '.' && text[at - 13] === '(';
 }

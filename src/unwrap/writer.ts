@@ -18,6 +18,7 @@ const NAMES = ['program', 'node', 'namespace', 'pod', 'container'] as const;
 /** The longest name that Kubernetes allows. */
 const MAX_NAME_CHARS = 253;
 const MAX_TAG_CHARS = 1024;
+const MAX_WRITERS_TO_CACHE = 100;
 
 /** One origin within a file, with the state that its lines have built up. Arrays go by wrapper depth. */
 export class Writer {
@@ -29,8 +30,9 @@ export class Writer {
   sectionOf: Writer | undefined;
   /** A step's field has not ended, so lines at this depth are its raw text and belong to `owner`. */
   openField: { readonly depth: number; readonly owner: Writer } | undefined;
-  /** Split lines, by stream. */
-  readonly partials = new Map<string, Partials>();
+  /** Split lines, two to a depth: those of stdout and of stderr. */
+  readonly partials: (Partials | undefined)[] = [];
+  private lastChild: { labels: Labels; writer: Writer } | undefined;
   private readonly children = new Map<string, Writer>();
 
   private constructor(
@@ -44,9 +46,13 @@ export class Writer {
 
   /** The writer that these labels single out. The same labels give the same object. */
   with(labels: Labels, lineNumber: number): Writer {
+    if (this.lastChild && sameLabels(this.lastChild.labels, labels)) return this.lastChild.writer;
     const { program = '', node = '', namespace = '', pod = '', container = '', tag = '' } = labels;
     const id = `${program}|${node}|${namespace}|${pod}|${container}|${tag}`.slice(0, MAX_TAG_CHARS);
-    return id === '|||||' ? this : (this.children.get(id) ?? this.addChild(detached(id), labels, lineNumber));
+    const writer = id === '|||||' ? this : (this.children.get(id) ?? this.addChild(detached(id), labels, lineNumber));
+    // The labels keep a whole chunk of text alive, which a file of many writers cannot afford.
+    if (this.file.writers < MAX_WRITERS_TO_CACHE) this.lastChild = { labels, writer };
+    return writer;
   }
 
   private addChild(id: string, labels: Labels, lineNumber: number): Writer {
@@ -66,4 +72,9 @@ export class Writer {
     this.children.set(id, child);
     return child;
   }
+}
+
+function sameLabels(a: Labels, b: Labels): boolean {
+  const samePod = a.pod === b.pod && a.container === b.container && a.namespace === b.namespace;
+  return samePod && a.program === b.program && a.node === b.node && a.tag === b.tag;
 }

@@ -1,10 +1,11 @@
+import { createRequire } from 'node:module';
 import { Peekable, type Bytes } from '../bytes.js';
 
 export const XZ_MAGIC = Buffer.from('fd377a585a00', 'hex');
 
 /** The decoder stops after one stream, but `cat a.xz b.xz` is a valid file too. */
 export async function* unxz(compressed: Bytes): Bytes {
-  const { XzReadableStream } = (await import('xz-decompress')).default;
+  const { XzReadableStream } = createRequire(import.meta.url)('xz-decompress') as typeof import('xz-decompress');
   const pieces = new Peekable(splitBeforeStreams(compressed));
   try {
     for (let next = await pieces.next(); !next.done; next = await pieces.next()) {

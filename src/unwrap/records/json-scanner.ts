@@ -16,7 +16,7 @@ export const JSON_CUT = 'a JSON record is cut off or damaged, and was left out';
 const LONG_STRING_CHARS = 2 ** 20;
 const MAX_LITERAL_CHARS = 400;
 const LITERAL = /[\w.+-]*/y;
-const WORDS: Readonly<Record<string, unknown>> = { true: true, false: false, null: null };
+const WORDS = /^(?:true|false|null)$/;
 
 /** Reads one JSON value from pieces that may end anywhere, even inside a string or number. */
 export class JsonScanner {
@@ -112,7 +112,7 @@ export class JsonScanner {
     this.literal += text.slice(from, end);
     this.expect(this.literal !== '' && this.literal.length < MAX_LITERAL_CHARS && this.expected.startsWith('value'));
     if (end === text.length) return end;
-    const value = Object.hasOwn(WORDS, this.literal) ? WORDS[this.literal] : Number(this.literal);
+    const value: unknown = WORDS.test(this.literal) ? JSON.parse(this.literal) : Number(this.literal);
     this.literal = '';
     this.expect(!Number.isNaN(value));
     this.scalar(value);

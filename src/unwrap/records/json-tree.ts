@@ -54,7 +54,7 @@ export class JsonTree implements JsonEvents {
   open(kind: 'object' | 'array'): void {
     if (this.frames.length >= MAX_JSON_DEPTH) throw new JsonError(JSON_TOO_DEEP);
     this.frames.push({
-      value: kind === 'array' ? [] : (Object.create(null) as Fields),
+      value: kind === 'array' ? [] : {},
       firstLine: this.lineNumber,
       heldCharsBefore: this.heldChars,
       fate: fateWithin(this.frames.at(-1)),
@@ -126,7 +126,7 @@ export class JsonTree implements JsonEvents {
 
 function add({ value: container, key }: Frame, value: unknown): void {
   if (Array.isArray(container)) container.push(value);
-  else container[key] = value;
+  else if (key !== '__proto__') container[key] = value;
 }
 
 function fateWithin(parent: Frame | undefined): Frame['fate'] {

@@ -2,12 +2,12 @@
 import { MAX_JSON_DEPTH } from '../limits.js';
 import { betterStamp, Line } from '../line.js';
 import { Partials } from '../partials.js';
-import { hasMarker, looksUnfinished } from '../payload.js';
+import { hasMarker } from '../payload.js';
 import type { Peeling } from '../wrapper.js';
 import { Description, isFields, meaningOf, plain, stampOf, type Fields } from './fields.js';
 
 const MAX_LEARNT_KEYS = 16;
-const DOCKER_PART_CHARS = 16 * 1024;
+const DOCKER_KEYS = new Set(['log', 'stream', 'time', 'attrs']);
 export const JSON_TOO_DEEP = `JSON nested past the limit of ${MAX_JSON_DEPTH} levels was left out`;
 
 /** A record that the program itself wrote as JSON, perhaps with a shipper's fields merged in. */
@@ -118,21 +118,11 @@ export class RecordWalker {
   }
 
   private sendMessage(text: string, fields: Fields, place: Line, { partial }: Description): true {
-    const isDocker = partial === undefined && 'log' in fields && 'stream' in fields;
-    if (partial === undefined && !isDocker && place.writer.partials.size === 0) return this.send(text, place);
+    const isDocker = partial === undefined && isDockerRecord(fields);
+    if (partial === undefined && !isDocker && place.writer.partials.length === 0) return this.send(text, place);
     const line = place.inner(text);
-    const partials = Partials.of(line, typeof fields.stream === 'string' ? fields.stream : '', this.peeler);
-    // Docker marks a part by leaving its line break off, but some shippers take every line break off.
-    const hasBreak = text.endsWith('\n');
-    partials.sawLineBreak ||= hasBreak;
-    const isDockerPart =
-      isDocker &&
-      !hasBreak &&
-      (partials.sawLineBreak ||
-        text.length === DOCKER_PART_CHARS ||
-        (partials.heldFromLine === undefined ? looksUnfinished(text) : !hasMarker(text)));
-    if (isDocker && !partials.sawLineBreak && hasMarker(text) && !text.startsWith(' ')) partials.flush();
-    if (!partials.take(line, partial ?? isDockerPart)) this.peeler.peelText(line);
+    const partials = Partials.of(line, fields.stream === 'stderr', this.peeler);
+    if (!(isDocker ? partials.takeUnmarked(line) : partials.take(line, partial ?? false))) this.peeler.peelText(line);
     return true;
   }
 
@@ -149,6 +139,10 @@ export class RecordWalker {
     this.peeler.emit(place);
     return true;
   }
+}
+
+function isDockerRecord(fields: Fields): boolean {
+  return 'log' in fields && 'stream' in fields && Object.keys(fields).every((key) => DOCKER_KEYS.has(key));
 }
 
 function restored({ message, ...fields }: Fields, place: Line): Fields {

@@ -5,7 +5,7 @@ import type { Wrapper } from '../wrapper.js';
 const PROW = /^[IWEF]\d{4} \d\d:\d\d:\d\d\.\d{3}\](?: |$)/;
 const ZUUL = /^\d{4}-\d\d-\d\d \d\d:\d\d:\d\d\.\d{6} \| (?:([\w.-]{1,253}) \|(?: |$))?/;
 const JENKINS_CLOCK = /^(?:\d\d:\d\d:\d\d(?:\.\d{1,9})? {1,2}|\[\d\d:\d\d:\d\d(?:\.\d{1,9})?\] )/;
-const GITHUB_JOB_AND_STEP = /^[^\t"{]{1,200}\t[^\t"{]{1,200}\t(?=\d{4}-\d\d-\d\dT[\d:.]{16}Z )/;
+const GITHUB_JOB_AND_STEP = /^[^\t"{]{1,200}\t[^\t"{]{1,200}\t(?=\d{4}-\d\d-\d\dT[\d:.]{8,18}Z )/;
 
 /** What CI runners put before each line. A plain time, as GitHub Actions and Jenkins also write, is `timestamp`. */
 export const ciPrefix: Wrapper = {

@@ -16,7 +16,7 @@ export const cri: Wrapper = {
     line.strip(length, parseIsoStamp(text));
     line.afterTime = false;
     if (line.continues) return 'peeled';
-    const partials = Partials.of(line, text[flagAt - 2] === 'r' ? 'cri stderr' : 'cri stdout', peeler);
+    const partials = Partials.of(line, text[flagAt - 2] === 'r', peeler);
     return partials.take(line, text[flagAt] === 'P') ? 'taken' : 'peeled';
   },
 };

@@ -5,7 +5,9 @@ import type { Wrapper } from '../wrapper.js';
 const CLOCK = String.raw`\d\d:\d\d:\d\d(?:[.,]\d{1,9})?`;
 const SEPARATOR = String.raw`(?:[ \t,;]|: |$)`;
 const ISO_TIME = String.raw`\d{4}[-/]\d\d[-/]\d\d[T ]${CLOCK}(?:Z| ?[+-]\d\d:?\d\d)?(?: UTC| GMT)?`;
-const ISO = new RegExp(String.raw`^(?:\[(${ISO_TIME})\]|(${ISO_TIME}))${SEPARATOR}`);
+const ISO = new RegExp(String.raw`^(?:\[(${ISO_TIME})\]|(${ISO_TIME}))${SEPARATOR}(?!\| )`);
+/** By far the most common form, so it is read without capturing anything. */
+const RFC_3339 = /\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{1,9}(?:Z|[+-]\d\d:\d\d) /y;
 /** journalctl -o short-full. */
 const WEEKDAY_AND_ISO = new RegExp(
   String.raw`^\p{L}{2,4}\.? (\d{4}-\d\d-\d\d ${CLOCK}) ([A-Z]{2,5}|[+-]\d{2,4}) `,
@@ -39,6 +41,8 @@ const MONTHS = [
 export const timestamp: Wrapper = {
   firstCharacter: /[\p{L}\d[]/u,
   peel(line) {
+    RFC_3339.lastIndex = 0;
+    if (RFC_3339.test(line.text)) return line.strip(RFC_3339.lastIndex, parseIsoStamp(line.text));
     const [prefix, stamp] = leadingTime(line.text) ?? [];
     if (prefix === undefined) return undefined;
     line.strip(prefix.length, stamp);
@@ -54,14 +58,25 @@ function leadingTime(text: string): [prefix: string, stamp: Stamp | undefined] |
   if ((match = EPOCH.exec(text))) return [match[0], stampOf(match[1])];
   // Any other abbreviation may stand for several zones.
   if ((match = WEEKDAY_AND_ISO.exec(text))) return [match[0], stampOf(`${match[1]} ${match[2]}`)];
-  return (match = UPTIME.exec(text)) ? [match[0], undefined] : undefined;
+  match = UPTIME.exec(text);
+  return match ? [match[0], undefined] : undefined;
 }
 
+let lastDate = { monthName: '', day: '', iso: '' };
+
 function yearlessStamp(monthName: string, day: string, clock: string): Stamp | undefined {
-  const name = monthName.toLowerCase();
-  // November in Finnish starts as March does elsewhere.
-  const month = parseInt(name) || (name.startsWith('marras') ? 11 : MONTHS.findIndex((start) => start.test(name)) + 1);
-  const stamp = parseIsoStamp(`${PLACEHOLDER_YEAR}-${String(month).padStart(2, '0')}-${day.padStart(2, '0')} ${clock}`);
+  if (monthName !== lastDate.monthName || day !== lastDate.day) {
+    const name = monthName.toLowerCase();
+    // November in Finnish starts as March does elsewhere.
+    const month =
+      parseInt(name) || (name.startsWith('marras') ? 11 : MONTHS.findIndex((start) => start.test(name)) + 1);
+    lastDate = {
+      monthName,
+      day,
+      iso: `${PLACEHOLDER_YEAR}-${String(month).padStart(2, '0')}-${day.padStart(2, '0')} `,
+    };
+  }
+  const stamp = parseIsoStamp(lastDate.iso + clock);
   if (stamp) stamp.hasYear = false;
   return stamp;
 }
