@@ -12,6 +12,7 @@ const SIGHTINGS_TO_TRUST = 3;
 const GUTTER = /^(?:(?:> ?){1,8}| {2,8}(?! ))/;
 /** A line that starts as the held one does, digits aside, has the same wrapper and so is no piece of it. */
 const SHAPE_CHARS = 7;
+const TIME_WITHIN_RECORD = /^\d{4}-[\d:.TZ+-]{14,30}\\*"|^\S{10} \S{8,18} [+-]\d{4} [A-Z]{3,5}[ )]/;
 
 const shapeOf = (text: string): string => text.slice(0, SHAPE_CHARS).replace(/\d/g, '0');
 
@@ -25,6 +26,8 @@ export class HardWraps {
   private heldUnfinished = false;
   /** Zero while the file is not known to be wrapped. */
   private width = 0;
+  /** Lines are broken after a space where there is one, so they seldom reach the width. */
+  private breaksAtSpaces = false;
   private linesToProbe = PROBED_LINES;
   private longest = { length: 0, sightings: 0, wasLast: false };
 
@@ -43,7 +46,8 @@ export class HardWraps {
     if (this.heldFromLine !== undefined && this.continuesHeld(text)) return this.append(text);
     this.flush();
     if (this.linesToProbe-- > 0) this.learnWidth(text);
-    if (text.length > this.width) this.width = 0;
+    if (text.length > this.width) this.width = this.breaksAtSpaces && text.length <= MAX_WIDTH ? text.length : 0;
+    this.breaksAtSpaces &&= this.width > 0;
 
     const unfinished = text.length >= MIN_WIDTH && text.length <= MAX_WIDTH && looksUnfinished(cleaned(text));
     if (!unfinished && !this.isFull(text)) return this.onLine(text, number);
@@ -65,14 +69,16 @@ export class HardWraps {
 
   private continuesHeld(text: string): boolean {
     if (text.length > MAX_WIDTH || this.heldChars > MAX_RECORD_CHARS) return false;
-    const awaitsTime = /(?:": ?"|started: )$/.test(this.pieces.at(-1)!.slice(-9));
-    if ((shapeOf(text) === shapeOf(this.pieces[0]!) && !awaitsTime) || /^(?:```|==> |==== )/.test(text)) return false;
+    const isSameWrapper = shapeOf(text) === shapeOf(this.pieces[0]!) && !TIME_WITHIN_RECORD.test(text);
+    if (isSameWrapper || /^(?:```|==> |==== )/.test(text)) return false;
     return !this.heldHasMarker || newMarkerIndex(this.pieces.at(-1)!, cleaned(this.withoutGutter(text))) < 0;
   }
 
   private append(text: string): void {
     const last = this.pieces.at(-1)!;
     if (last.length >= text.length - 1) this.width = Math.max(this.width, last.length, text.length);
+    this.breaksAtSpaces ||= last.endsWith(' ') && last.length !== this.pieces.at(-2)?.length;
+    if (this.breaksAtSpaces) this.width = Math.max(this.width, last.length, text.length);
     this.pieces.push(text);
     this.heldChars += text.length;
     // Only the first few pieces can be telling, and looking at all would take quadratic time.
@@ -104,7 +110,7 @@ export class HardWraps {
 
   /** One short of the width counts, for a dropped space or a two-byte µ. */
   private isFull(text: string): boolean {
-    return this.width > 0 && text.length >= this.width - 1;
+    return this.width > 0 && (text.length >= this.width - 1 || (this.breaksAtSpaces && text.endsWith(' ')));
   }
 
   /** Most lines do not show that they are cut, but a width that keeps coming back before a fragment does. */

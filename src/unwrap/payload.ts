@@ -8,7 +8,8 @@ const RAFT = String.raw`raft\d{4}/\d\d/\d\d `;
 const zapConsole = (gap: string): string =>
   String.raw`(?:\d{4}-\d\d-\d\dT${CLOCK}[\d.:Z+-]{1,16}|1\.\d{1,17}e\+09)${gap}` +
   String.raw`(?:debug|info|warn|error|panic|fatal|DEBUG|INFO|WARN|ERROR)${gap}(?:[\w.-]{1,40}${gap})?[\w./@-]{1,200}\.go:\d`;
-const ZAP_CONSOLE = zapConsole(String.raw`[ \t]{1,8}`);
+const CONSOLE_WITHOUT_CALLER = String.raw`\d{4}-\d\d-\d\dT[\d.:Z+-]{9,24}\t(?:info|warn)\t[^\t{]{1,200}\t\{"`;
+const ZAP_CONSOLE = `${zapConsole(String.raw`[ \t]{1,8}`)}|${CONSOLE_WITHOUT_CALLER}`;
 const ANY_CONSOLE = zapConsole(String.raw`(?:[ \t]{1,8}|\\{1,16}t|#011)`);
 const ZAP = String.raw`\{(?:"level":"[a-z]{4,6}",)?"ts":[^,]{1,40},(?:"logger":"[^"]{0,80}",)?"caller":`;
 const AUDIT = String.raw`\{"kind":"Event","apiVersion":"audit\.k8s\.io`;
@@ -37,6 +38,16 @@ export function startsJsonRecord(text: string): boolean {
   return JSON_START.test(text);
 }
 
+const RELAY_HEADER = new RegExp(String.raw`${KLOG} (?=[IWEF]\d{4} ${CLOCK}|${TRACE}(?: |---|\[))`, 'y');
+
+/** The length of the klog header that a test runner or launcher has put before another program's line, or 0. */
+export function relayHeaderLength(text: string): number {
+  const messageAt = text.indexOf(']', 22) + 2;
+  if (text[messageAt + 5] !== ' ' && text[messageAt + 5] !== '[') return 0;
+  RELAY_HEADER.lastIndex = 0;
+  return RELAY_HEADER.test(text) ? RELAY_HEADER.lastIndex : 0;
+}
+
 /** Where the first sign of a record is, or -1. */
 export function markerIndex(text: string): number {
   return text.search(MARKER);
@@ -44,6 +55,11 @@ export function markerIndex(text: string): number {
 
 export function hasMarker(text: string): boolean {
   return MARKER.test(text);
+}
+
+/** Whether a record follows the space after a prefix, or may: pretty-printed JSON shows nothing on its first line. */
+export function leadsToRecord(text: string): boolean {
+  return MARKER.test(text) || text === ' {';
 }
 
 /** Where `next` shows the start of a record of its own, if it were joined to `before`; or -1. */
@@ -58,11 +74,17 @@ const TRACE_HEADER = /\btrace\.go:\d+\]|Trace\[\d+\]:? \\?"/;
 const TRACE_HEADER_END = /\(total time: [^)]{1,40}\):/;
 const JSON_FIELDS = /\{"(?:level|ts|kind)":|\t\{"/;
 const JSON_END = /(?<!; )\}[\s,\]`]{0,8}$/;
+const CUT_KLOG_HEADER = /\b[IWEF]\d{4} \d\d:[\d:.]{0,15}(?: {1,8}\d{0,10} ?[\w.:]{0,40})?$/;
+const QUOTED_JSON = /\{(?:\\"|"")(?:level|ts)[\\"]{2}:/;
+const QUOTED_JSON_END = /(?<!; )\}(?:\\n)?"/;
+const CUT_STEP_END = / \d+m(?:s(?: (?:\([\d:.]*)?)?)?$/;
 const SLOW_REQUEST = /(?:etcdserver|etcd(?:\[\d+\])?): (?:read-only range )?request "/;
 
 /** Whether a record is plainly missing its end. Many kinds of record give no sign either way. */
 export function looksUnfinished(text: string): boolean {
   if (JSON_FIELDS.test(text)) return !JSON_END.test(text.slice(-12));
+  if (QUOTED_JSON.test(text)) return !QUOTED_JSON_END.test(text);
+  if (CUT_STEP_END.test(text.slice(-24)) && text.includes('Trace[')) return true;
   if (TRACE_HEADER.test(text)) return !TRACE_HEADER_END.test(text);
-  return SLOW_REQUEST.test(text) && !text.includes(' to execute');
+  return SLOW_REQUEST.test(text) ? !text.includes(' to execute') : CUT_KLOG_HEADER.test(text);
 }

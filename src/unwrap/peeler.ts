@@ -4,7 +4,7 @@ import { cleaned } from './clean.js';
 import { CollapsedLine, holdsSeveralRecords } from './collapsed.js';
 import { MAX_UNKNOWN_PREFIX_WORDS, MAX_WRAPPER_DEPTH, MAX_WRITERS } from './limits.js';
 import { Line } from './line.js';
-import { hasMarker, startsJsonRecord, startsTextRecord } from './payload.js';
+import { hasMarker, relayHeaderLength, startsJsonRecord, startsTextRecord } from './payload.js';
 import type { Continuation, Holder, Outcome, Peeling } from './wrapper.js';
 import { wrappersStartingWith } from './wrappers/table.js';
 
@@ -14,6 +14,8 @@ const LONG_LINE_CHARS = 4096;
 
 const [SPACE, CLOSING_PARENTHESIS, COLON, CAPITAL_D, CAPITAL_T] = [32, 41, 58, 68, 84];
 const [CLOSING_BRACKET, OPENING_BRACE, CLOSING_BRACE] = [93, 123, 125];
+const [GREATER_THAN, BACKTICK] = [62, 96];
+const END_OF_CODE_BLOCK = /(?:```|(?:<\/(?:code|pre|details)>){1,3})$/;
 const OLD_STEP_OR_END = /^Trace\[\d+\]: \[\d/;
 
 /** Takes wrappers off lines, outermost first, until what the program wrote is left. */
@@ -80,6 +82,8 @@ export class Peeler implements Peeling {
 
     const { text } = line;
     const first = text.charCodeAt(0);
+    const relayLength = first < CAPITAL_T && first > COLON ? relayHeaderLength(text) : 0;
+    if (relayLength > 0) return line.strip(relayLength);
     if (first === OPENING_BRACE ? isBareJsonRecord(line) : startsTextRecord(text)) {
       this.record(line, first);
       return 'taken';
@@ -103,7 +107,9 @@ export class Peeler implements Peeling {
     if (first === OPENING_BRACE) return this.emit(line);
 
     const { writer, depth, text } = line;
-    if (text.charCodeAt(text.length - 1) <= SPACE) line.text = text.trimEnd();
+    const last = text.charCodeAt(text.length - 1);
+    if (last <= SPACE) line.text = text.trimEnd();
+    else if (last === BACKTICK || last === GREATER_THAN) line.text = text.replace(END_OF_CODE_BLOCK, '');
     writer.openField = undefined;
     if (first === CAPITAL_T) {
       this.inheritFromHeader(line);

@@ -44,7 +44,8 @@ const meaningByKey = new Map<string, Meaning | undefined>();
 /** A key may be a path, as in `resource.labels.pod_name`; the longest end of it that is known decides. */
 export function meaningOf(key: string): Meaning | undefined {
   if (meaningByKey.has(key)) return meaningByKey.get(key);
-  if (key.length > 200) return undefined;
+  // CloudWatch's @log names the log group.
+  if (key.length > 200 || key === '@log') return undefined;
   const segments = key.toLowerCase().split('.');
   let meaning: Meaning | undefined;
   // A pod's own labels say what its owner likes, not who wrote the line.

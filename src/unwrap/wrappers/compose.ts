@@ -1,5 +1,5 @@
 import { programIn } from '../../model/path-origin.js';
-import { hasMarker } from '../payload.js';
+import { leadsToRecord } from '../payload.js';
 import type { Wrapper } from '../wrapper.js';
 
 const PREFIX = /^(\w[\w.-]{1,127})(?:@([\w.-]{1,253}))? {1,64}\|(?: |$)/;
@@ -11,7 +11,8 @@ export const compose: Wrapper = {
     const [prefix, container = '', node] = PREFIX.exec(line.text) ?? [];
     if (!prefix) return undefined;
     const program = programIn(container);
-    if (!peeler.confirmsPrefix(container, program !== undefined || hasMarker(line.text))) return undefined;
+    if (!peeler.confirmsPrefix(container, program !== undefined || leadsToRecord(line.text.slice(prefix.length - 1))))
+      return undefined;
     return line.strip(prefix.length, undefined, { container, node, program });
   },
 };

@@ -1,4 +1,4 @@
-import { hasMarker } from '../payload.js';
+import { leadsToRecord } from '../payload.js';
 import type { Wrapper } from '../wrapper.js';
 
 const NAME = '[a-z][a-z0-9-]{0,62}';
@@ -19,7 +19,7 @@ export const stern: Wrapper = {
       if (!match) continue;
       const rest = text.slice(match[0].length);
       // More plain words before the record would make it a sentence, and a bar would make it compose's.
-      if (peeler.confirmsPrefix(match[0].trimEnd(), !NOT_A_LINE.test(rest) && hasMarker(rest))) {
+      if (peeler.confirmsPrefix(match[0].trimEnd(), !NOT_A_LINE.test(rest) && leadsToRecord(` ${rest}`))) {
         return line.strip(match[0].length, undefined, match.groups);
       }
     }

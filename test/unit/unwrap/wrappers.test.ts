@@ -122,6 +122,14 @@ describe('unusual shapes', () => {
     'a JSON list of lines': JSON.stringify({ stdout_lines: [HEADER, END] }, null, 1),
     'JSON with an unknown field name': [HEADER, END].map((satz) => JSON.stringify({ satz })).join('\n'),
     'JSON objects with nothing between them': [HEADER, END].map((message) => JSON.stringify({ message })).join(''),
+    "Fluent Bit's plain output": [HEADER, END]
+      .map((text) => `[0] kube.log: [1721097153.3, {"log"=>${JSON.stringify(text)}}]`)
+      .join('\n'),
+    "another program's klog header": [HEADER, END]
+      .map((text) => `I0716 02:32:34.000000      99 e2e.go:12] ${text}`)
+      .join('\n'),
+    'lines wrapped at spaces': `${HEADER.slice(0, 44)}\n${HEADER.slice(44, 97)}\n${HEADER.slice(97)}\n${END}`,
+    'HTML tags': `<pre><code>${HEADER}\n${END}</code></pre>`,
     'code spans in a list': `- \`${HEADER}\`\n- \`${END}\``,
     'a block run together, far down a file': `${`${KLOG}\n`.repeat(40)}${HEADER} ${END}`,
     'a quotation wrapped by a mail program': `> ${HEADER.slice(0, 70)}\n> ${HEADER.slice(70)}\n> ${END}`,
