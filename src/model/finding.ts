@@ -97,7 +97,9 @@ export interface Victim extends SpanRef {
 export interface Stall extends Interval {
   readonly type: 'stall';
   id: Id;
+  /** Where its first victim was logged. */
   stream: Stream;
+  line: number;
   cause: StallCause;
   /** The webhook or client to blame. */
   culprit: string | undefined;
@@ -123,3 +125,18 @@ export interface WebhookFailure {
 
 /** What the logs of a cluster are turned into, roughly in the order of their ends. */
 export type Finding = Operation | Activity | Stall | WebhookFailure;
+
+const CAUSE_NAMES: Record<StallCause, string> = {
+  disk: 'slow disk',
+  etcd_unresponsive: 'etcd unresponsive',
+  leader_election: 'etcd leader election',
+  webhook: 'slow webhook',
+  large_response: 'large response',
+  compaction: 'etcd compaction',
+  defragmentation: 'etcd defragmentation',
+  etcd: 'waiting for etcd',
+  unknown: 'cause unknown',
+};
+
+/** A cause for people. */
+export const causeName = (cause: StallCause): string => CAUSE_NAMES[cause];

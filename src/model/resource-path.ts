@@ -8,7 +8,8 @@ export interface ResourcePath {
   isObject: boolean;
 }
 
-const API_URL = /^\/(?:api|apis\/[^/]+)\/[^/]+\/(?:namespaces\/([^/]+)\/(?!(?:status|finalize)$))?([^/]+)(?:\/([^/]+))?/;
+const API_URL =
+  /^\/(?:api|apis\/[^/]+)\/[^/]+\/(?:namespaces\/([^/]+)\/(?!(?:status|finalize)$))?([^/]+)(?:\/([^/]+))?/;
 
 export function resourceOfUrl(url: string): ResourcePath | undefined {
   const match = API_URL.exec(url);

@@ -1,0 +1,57 @@
+import { UsageError } from '../../model/problem.js';
+import type { Summary } from '../../model/summary.js';
+import { convertToDestinations } from '../../pipeline/to-destinations.js';
+import { formatSummary } from '../../report/summary/terminal.js';
+import type { Command } from '../flags.js';
+import { EXPORT_FLAGS, INPUT_FLAGS, exportOptions, inputOptions } from '../shared-flags.js';
+import { stopSignal } from '../signals.js';
+import { hideProgress, problemWarner, showProgress, warn } from '../stderr.js';
+
+const MAX_WIDTH = 120;
+
+function succeeded({ finished, unreadableFiles, damagedRecords, delivery }: Summary, strict: boolean): boolean {
+  const allDelivered = delivery.every(
+    ({ spans, metricPoints, errors }) => spans.undelivered + metricPoints.undelivered + errors.length === 0,
+  );
+  return finished && allDelivered && unreadableFiles === 0 && !(strict && damagedRecords > 0);
+}
+
+export const command: Command = {
+  usage: 'convert <input>... [options]',
+  about:
+    'Turns control-plane logs into OpenTelemetry spans and metrics, and says where the time went.\n' +
+    'An input is a file, folder, archive, glob or - for standard input. OTEL_EXPORTER_OTLP_* variables apply.',
+  flags: {
+    ...INPUT_FLAGS,
+    ...EXPORT_FLAGS,
+    'shift-to': { value: 'TIME', help: 'Move all times so that the logs end "now" or at TIME' },
+    strict: { help: 'Exit 1 if any record is damaged' },
+    json: { help: 'Print the summary as JSON' },
+  },
+  examples: [
+    'retrospan convert kube-apiserver.log etcd.log',
+    'retrospan convert must-gather.tar.gz --endpoint http://localhost:4318',
+    'kubectl logs -n kube-system kube-apiserver-cp-1 | retrospan convert - --json',
+  ],
+
+  async run(args) {
+    if (args.positionals.length === 0)
+      throw new UsageError('convert needs a file, folder, archive, glob or -; see --help');
+    const options = {
+      ...inputOptions(args),
+      ...exportOptions(args),
+      shiftTo: args.text('shift-to'),
+      signal: stopSignal(),
+      onProblem: problemWarner(),
+      onProgress: showProgress,
+    };
+    const summary = await convertToDestinations(args.positionals, options, process.env);
+    hideProgress();
+    for (const { errors } of summary.delivery) errors.forEach(warn);
+    const nothingWasRead = summary.unreadableFiles > 0 && summary.clusters.every(({ input }) => input.lines === 0);
+    if (args.isSet('json')) process.stdout.write(`${JSON.stringify(summary, null, 2)}\n`);
+    else if (!nothingWasRead)
+      process.stdout.write(formatSummary(summary, Math.min(process.stdout.columns || MAX_WIDTH, MAX_WIDTH)));
+    return succeeded(summary, args.isSet('strict')) ? 0 : 1;
+  },
+};

@@ -1,0 +1,32 @@
+import { evidenceFrom, lengthOf, sumNs, type Diagnoser, type Episode } from '../diagnosis.js';
+
+/** Others suffer a little from a large list too, through the CPU. */
+const MOSTLY = 0.7;
+
+/** A list's storage trace includes decoding, so it is the response's size only if etcd was not kept waiting. */
+function findInStorage({ requests, etcdLog }: Episode): 'shown' | 'likely' | undefined {
+  const lists = requests.filter(({ access }) => access === 'list');
+  const listNs = sumNs(lists, ({ durationNs }) => durationNs);
+  const allNs = sumNs(requests, ({ durationNs }) => durationNs);
+  if (listNs < MOSTLY * allNs) return undefined;
+  const scanNs = sumNs(lists, (list) => list.scanNs);
+  if (scanNs >= listNs / 2) return 'shown';
+  const otherEtcdNs = sumNs(requests, ({ etcdNs }) => etcdNs) - scanNs;
+  return etcdLog === 'covers' && otherEtcdNs < allNs / 2 ? 'likely' : undefined;
+}
+
+export const largeResponse: Diagnoser = (episode) => {
+  const { symptom, requests } = episode;
+  const inResponse = requests.some(({ shown }) => shown) ? 'shown' : 'likely';
+  const confidence = symptom === 'response' ? inResponse : symptom === 'storage' ? findInStorage(episode) : undefined;
+  if (!confidence) return undefined;
+  const lists = requests.filter(({ access }) => access === 'list');
+  return {
+    cause: 'large_response',
+    culprit: lists[0]!.client,
+    confidence,
+    explanation: 'Lists spent their time reading, encoding or sending many objects, not waiting for raft.',
+    nextStep: 'Have the client page its lists, narrow them with a selector, or watch instead.',
+    evidence: evidenceFrom(lists, (list) => `${list.name} took ${lengthOf(list)}`),
+  };
+};

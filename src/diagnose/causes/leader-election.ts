@@ -1,0 +1,22 @@
+import { SECOND_US } from '../../model/time.js';
+import { eventsOf, evidenceFrom, lengthOf, type Diagnoser } from '../diagnosis.js';
+
+/** Members notice a lost leader within two election timeouts. An election later in an episode did not begin it. */
+const NOTICED_WITHIN_US = 10 * SECOND_US;
+
+export const leaderElection: Diagnoser = (episode) => {
+  const elections = eventsOf(episode, 'election').filter(
+    ({ startUs }) => startUs - episode.startUs <= NOTICED_WITHIN_US,
+  );
+  if (episode.symptom !== 'storage' || elections.length === 0) return undefined;
+  return {
+    cause: 'leader_election',
+    confidence: 'shown',
+    explanation: 'etcd had lost its leader. Reads waited for a new one, and writes sent to the old one timed out.',
+    nextStep: "Read the old leader's log up to this time, and check its host and the network between members.",
+    evidence: [
+      ...evidenceFrom(elections, (election) => `a leader was elected after ${lengthOf(election)}`),
+      ...evidenceFrom(eventsOf(episode, 'peer_lost').slice(0, 1), () => 'a peer stopped answering'),
+    ],
+  };
+};

@@ -1,0 +1,26 @@
+import { evidenceFrom, lengthOf, type Diagnosis, type Episode } from '../diagnosis.js';
+
+const NEXT_STEPS: Record<Episode['etcdLog'], string> = {
+  missing: "Collect every etcd member's log for this time, and convert it together with this one.",
+  elsewhen: "Collect etcd's log for this time: the one given starts later or ends earlier.",
+  covers: "Check CPU and disk on the control-plane hosts, and that every etcd member's log was given.",
+};
+
+/** Says no more than the logs prove. A slow list alone does not even prove a wait for etcd. */
+export function unexplained({ symptom, requests, etcdLog }: Episode): Diagnosis {
+  const waitedOnEtcd =
+    symptom === 'storage' &&
+    requests.some(({ access, etcdNs, durationNs }) => access !== 'list' || etcdNs >= durationNs / 2);
+  let explanation = 'No printed step accounts for most of the time.';
+  if (symptom === 'storage')
+    explanation = 'Only lists were slow, in a storage call that covers both etcd and decoding.';
+  if (waitedOnEtcd) explanation = 'Requests waited for etcd. These logs do not say why.';
+  return {
+    cause: waitedOnEtcd ? 'etcd' : 'unknown',
+    confidence: 'shown',
+    explanation,
+    nextStep:
+      symptom === 'storage' ? NEXT_STEPS[etcdLog] : "Add the audit log, and check the apiserver's CPU at this time.",
+    evidence: evidenceFrom(requests, (request) => `${request.name} took ${lengthOf(request)}`),
+  };
+}

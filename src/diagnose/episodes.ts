@@ -1,0 +1,65 @@
+import { MILLISECOND_US, MINUTE_US, SECOND_US, type Micros } from '../model/time.js';
+import type { SlowRequest } from './victim.js';
+
+/** A client's next request follows its last within this. */
+const BACK_TO_BACK_US = 250 * MILLISECOND_US;
+/** A log that is slow throughout is cut into stalls of this size, so that memory stays bounded. */
+const MAX_EPISODE_US = 10 * MINUTE_US;
+const MAX_EPISODE_REQUESTS = 60_000;
+
+export interface OpenEpisode {
+  startUs: Micros;
+  /** How far it reaches when joining others. */
+  reachUs: Micros;
+  endUs: Micros;
+  requests: SlowRequest[];
+}
+
+/** Groups slow requests that have one symptom and overlap or follow each other. */
+export class Episodes {
+  /** For each symptom and culprit, in time order. A long request that ends later may still bridge several. */
+  private readonly open = new Map<string, OpenEpisode[]>();
+
+  constructor(private readonly onEpisode: (episode: OpenEpisode) => void) {}
+
+  add(request: SlowRequest): void {
+    const key = request.culprit === undefined ? request.symptom : `${request.symptom} ${request.culprit}`;
+    let episodes = this.open.get(key);
+    if (!episodes) this.open.set(key, (episodes = []));
+    // A lost write lingers long after its cause has passed, and must not tie that to the next one.
+    const reachUs = request.lost ? Math.min(request.endUs, request.startUs + SECOND_US) : request.endUs;
+
+    let to = episodes.length;
+    while (to > 0 && episodes[to - 1]!.startUs > reachUs + BACK_TO_BACK_US) to--;
+    let from = to;
+    while (from > 0 && episodes[from - 1]!.reachUs + BACK_TO_BACK_US >= request.startUs) from--;
+
+    let joined: OpenEpisode = { startUs: request.startUs, reachUs, endUs: request.endUs, requests: [request] };
+    for (let i = from; i < to; i++) joined = join(joined, episodes[i]!);
+    const isFull = joined.requests.length >= MAX_EPISODE_REQUESTS || joined.endUs - joined.startUs >= MAX_EPISODE_US;
+    if (isFull) {
+      episodes.splice(from, to - from);
+      this.onEpisode(joined);
+    } else if (to - from === 1) episodes[from] = joined;
+    else episodes.splice(from, to - from, joined);
+  }
+
+  /** Closes the episodes that ended before a time. */
+  closeBefore(timeUs: Micros): void {
+    const closed: OpenEpisode[] = [];
+    for (const [key, episodes] of this.open) {
+      while (episodes.length > 0 && episodes[0]!.endUs < timeUs) closed.push(episodes.shift()!);
+      if (episodes.length === 0) this.open.delete(key);
+    }
+    for (const episode of closed.sort((a, b) => a.endUs - b.endUs)) this.onEpisode(episode);
+  }
+}
+
+function join(left: OpenEpisode, right: OpenEpisode): OpenEpisode {
+  const [larger, smaller] = left.requests.length > right.requests.length ? [left, right] : [right, left];
+  for (const request of smaller.requests) larger.requests.push(request);
+  larger.startUs = Math.min(left.startUs, right.startUs);
+  larger.reachUs = Math.max(left.reachUs, right.reachUs);
+  larger.endUs = Math.max(left.endUs, right.endUs);
+  return larger;
+}

@@ -1,0 +1,104 @@
+import type { Activity, Stall } from '../model/finding.js';
+import { derivedId } from '../model/id.js';
+import { isSlowRequest, type Operation } from '../model/operation.js';
+import type { Milestone } from '../model/record.js';
+import { ETCD, type Source } from '../model/source.js';
+import { MILLISECOND_US, MINUTE_US, endUs, intervalBetween, type Micros } from '../model/time.js';
+import { diagnose } from './causes/index.js';
+import type { Episode, EtcdEvent } from './diagnosis.js';
+import { Episodes, type OpenEpisode } from './episodes.js';
+import { slowRequestOf } from './victim.js';
+
+/** etcd logs from 100 ms. A wait that would not even have made an API request slow is no stall. */
+const MIN_STALL_US = 500 * MILLISECOND_US;
+/** The OpenTelemetry SDKs' limit on a span's links. */
+const MAX_LINKED_VICTIMS = 128;
+const EVENT_MEMORY_US = 15 * MINUTE_US;
+const MAX_EVENTS = 20_000;
+/** An election's first line may come just after the reads that it ends. */
+const EVENT_SLACK_US = 100 * MILLISECOND_US;
+
+/** Finds the stalls of one cluster and their causes. Takes everything in the order of its end. */
+export class StallFinder {
+  private readonly episodes = new Episodes((episode) => this.close(episode));
+  private events: EtcdEvent[] = [];
+  private etcdLogsWrites = false;
+
+  /** `holdUs`: how long an episode waits for a further request, which is logged only when it ends. */
+  constructor(
+    private readonly sources: readonly Source[],
+    private readonly holdUs: number,
+    private readonly onStall: (stall: Stall) => void,
+  ) {}
+
+  addOperation(operation: Operation): void {
+    const { etcd, parent, joinEvidence } = operation;
+    if (etcd?.access === 'write' && !etcd.applyOnly) this.etcdLogsWrites = true;
+    // An etcd request that has, or may have, an API request above it is counted there.
+    if (isSlowRequest(operation) && !parent && joinEvidence === undefined) this.episodes.add(slowRequestOf(operation));
+  }
+
+  addActivity(activity: Activity): void {
+    const { kind, startUs, stream, lines } = activity;
+    if (stream.source.program !== ETCD || kind === 'cluster_start' || kind === 'bootstrap' || kind === 'shutdown')
+      return;
+    this.events.push({ kind, startUs, endUs: endUs(activity), stream, line: lines.at(-1)! });
+  }
+
+  addMilestone({ event, atUs, stream, line, subject }: Milestone): void {
+    if (event === 'configured' && !/^3\.[0-4]\./.test(subject ?? '3.0.')) this.etcdLogsWrites = true;
+    if (event !== 'peer_lost' && event !== 'configured') return;
+    this.events.push({ kind: event === 'peer_lost' ? event : 'restart', startUs: atUs, endUs: atUs, stream, line });
+  }
+
+  advance(nowUs: Micros): void {
+    this.episodes.closeBefore(nowUs - this.holdUs);
+    if (this.events.length > MAX_EVENTS || (this.events[0]?.endUs ?? nowUs) < nowUs - 2 * EVENT_MEMORY_US) {
+      this.events = this.events.slice(-MAX_EVENTS / 2).filter((event) => event.endUs >= nowUs - EVENT_MEMORY_US);
+    }
+  }
+
+  flush(): void {
+    this.episodes.closeBefore(Infinity);
+  }
+
+  private close({ startUs, reachUs, endUs, requests }: OpenEpisode): void {
+    if (endUs - startUs < MIN_STALL_US) return;
+    const first = requests.reduce((earliest, request) => (request.startUs < earliest.startUs ? request : earliest));
+    requests.sort((a, b) => b.durationNs - a.durationNs);
+    const events: EtcdEvent[] = [];
+    for (let i = this.events.length - 1; i >= 0 && this.events[i]!.endUs >= startUs; i--) {
+      if (this.events[i]!.startUs <= reachUs + EVENT_SLACK_US) events.push(this.events[i]!);
+    }
+    const { symptom } = first;
+    const { etcdLogsWrites } = this;
+    const diagnosis = diagnose({
+      symptom,
+      startUs,
+      endUs: reachUs,
+      requests,
+      events,
+      etcdLog: this.etcdLog(startUs, endUs),
+      etcdLogsWrites,
+    });
+    this.onStall({
+      type: 'stall',
+      id: derivedId('stall', first.id),
+      stream: first.stream,
+      line: first.line,
+      ...intervalBetween(startUs, endUs + 1),
+      culprit: undefined,
+      ...diagnosis,
+      victimCount: requests.length,
+      victims: requests.slice(0, MAX_LINKED_VICTIMS),
+    });
+  }
+
+  private etcdLog(startUs: Micros, endUs: Micros): Episode['etcdLog'] {
+    const members = this.sources.filter(({ program }) => program === ETCD);
+    if (members.length === 0) return 'missing';
+    return members.some(({ firstUs, lastUs }) => firstUs <= startUs && lastUs >= endUs - EVENT_SLACK_US)
+      ? 'covers'
+      : 'elsewhen';
+  }
+}

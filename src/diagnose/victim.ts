@@ -1,0 +1,131 @@
+import type { Victim } from '../model/finding.js';
+import { fieldOf, isStorageCall, isWebhookCall, type Fields, type Operation } from '../model/operation.js';
+import type { Stream } from '../model/source.js';
+import { interned } from '../model/text.js';
+import { endUs, type Micros } from '../model/time.js';
+
+/** Where a slow request spent most of its time, as far as its own block shows. */
+export type Symptom = 'webhook' | 'response' | 'storage' | 'other';
+
+/** What diagnosis keeps of a slow request. */
+export interface SlowRequest extends Victim {
+  readonly startUs: Micros;
+  readonly endUs: Micros;
+  readonly stream: Stream;
+  readonly line: number;
+  readonly side: 'apiserver' | 'etcd';
+  readonly access: 'get' | 'list' | 'write';
+  readonly symptom: Symptom;
+  /** The slow webhook, or the client of a large response. */
+  readonly culprit: string | undefined;
+  /** A step shows the time that the response took. */
+  readonly shown: boolean;
+  /** etcd lost the write, as when its leader changes, and answered only at its own timeout. */
+  readonly lost: boolean;
+  /** Of etcd's own time on it: waiting for raft, and reading keys. */
+  readonly etcdNs: number;
+  readonly raftWaitNs: number;
+  readonly scanNs: number;
+}
+
+const STORAGE_STEP =
+  /^(?:Txn call|Transaction committed|initial value restored|Retry value|Object (?:stored|deleted)|Write to database|Listing from storage|About to write a response)/;
+const RESPONSE_STEP = /^(?:Writing http response done|Transformed response object|Listed items|Filtered items)/;
+const RAFT_STEP = /^(?:process raft request|agreement among)/;
+
+interface TimeSpent {
+  webhookNs: number;
+  slowestWebhookNs: number;
+  webhook: string | undefined;
+  responseNs: number;
+  storageCallNs: number;
+  storageStepNs: number;
+  etcdNs: number;
+  raftWaitNs: number;
+  scanNs: number;
+}
+
+function addCall(spent: TimeSpent, name: string, fields: Fields, durationNs: number): void {
+  if (isStorageCall(name)) spent.storageCallNs += durationNs;
+  else if (name === 'SerializeObject') spent.responseNs += durationNs;
+  else if (isWebhookCall(name)) {
+    spent.webhookNs += durationNs;
+    if (durationNs <= spent.slowestWebhookNs) return;
+    spent.slowestWebhookNs = durationNs;
+    spent.webhook =
+      fieldOf(fields, 'webhook') ?? fieldOf(fields, 'custom-resource-definition') ?? fieldOf(fields, 'name');
+  }
+}
+
+function addOperation(spent: TimeSpent, { api, etcd, parts, durationNs, children }: Operation): void {
+  if (etcd) {
+    spent.etcdNs += durationNs;
+    for (const step of parts) {
+      if (RAFT_STEP.test(step.name)) spent.raftWaitNs += step.durationNs;
+      else if (etcd.rangeEnd !== undefined) spent.scanNs += step.durationNs;
+    }
+    return;
+  }
+  addCall(spent, api!.action, api!.fields, durationNs);
+  for (const part of parts) {
+    if (part.kind === 'nested') addCall(spent, part.name, part.fields, part.durationNs);
+    else if (STORAGE_STEP.test(part.name)) spent.storageStepNs += part.durationNs;
+    else if (RESPONSE_STEP.test(part.name)) spent.responseNs += part.durationNs;
+  }
+  for (const child of children ?? []) addOperation(spent, child);
+}
+
+function symptomOf(operation: Operation, spent: TimeSpent, isList: boolean): Symptom {
+  const halfNs = operation.durationNs / 2;
+  if (operation.etcd) return 'storage';
+  if (spent.webhookNs >= halfNs) return 'webhook';
+  if (isList && spent.responseNs >= halfNs && spent.raftWaitNs < halfNs / 2) return 'response';
+  if (Math.max(spent.storageCallNs, spent.storageStepNs, spent.etcdNs) >= halfNs) return 'storage';
+  // A slow storage call would have printed, so the time went into the response.
+  return isList ? 'response' : 'other';
+}
+
+export function slowRequestOf(operation: Operation): SlowRequest {
+  const { api, etcd, id, traceId, name, startUs, durationNs, stream, error } = operation;
+  const spent: TimeSpent = {
+    webhookNs: 0,
+    slowestWebhookNs: 0,
+    webhook: undefined,
+    responseNs: 0,
+    storageCallNs: 0,
+    storageStepNs: 0,
+    etcdNs: 0,
+    raftWaitNs: 0,
+    scanNs: 0,
+  };
+  addOperation(spent, operation);
+  const isList = api ? api.action === 'List' : etcd!.rangeEnd !== undefined;
+  const isRead = api ? api.action === 'Get' : etcd!.access === 'read';
+  const symptom = symptomOf(operation, spent, isList);
+  return {
+    id,
+    traceId,
+    part: 0,
+    name,
+    client: api?.client,
+    durationNs,
+    startUs,
+    endUs: endUs(operation),
+    stream,
+    line: operation.lines[0]!,
+    side: api ? 'apiserver' : 'etcd',
+    access: isList ? 'list' : isRead ? 'get' : 'write',
+    symptom,
+    culprit:
+      symptom === 'webhook'
+        ? spent.webhook && interned(spent.webhook)
+        : symptom === 'response'
+          ? api!.client
+          : undefined,
+    shown: spent.responseNs > 0,
+    lost: error?.includes('etcdserver: request timed out') ?? false,
+    etcdNs: spent.etcdNs,
+    raftWaitNs: spent.raftWaitNs,
+    scanNs: spent.scanNs,
+  };
+}

@@ -1,0 +1,130 @@
+// What `--json` prints and `convert` returns. Released fields never change; docs/command.md describes them.
+import type { Evidence, StallCause } from './finding.js';
+import type { Problem } from './problem.js';
+
+/** Where to find a span: in a backend by its ids, in the logs by file and line. Times are RFC 3339 in log time. */
+export interface SpanSummary {
+  start: string;
+  seconds: number;
+  traceId: string;
+  spanId: string;
+  file: string;
+  line: number;
+}
+
+export interface StartSummary extends SpanSummary {
+  programs: string[];
+  complete: boolean;
+  longestPhase: { program: string; name: string; seconds: number } | null;
+}
+
+export interface RequestSummary extends SpanSummary {
+  program: string;
+  name: string;
+  client: string | null;
+}
+
+export interface StallSummary extends SpanSummary {
+  cause: StallCause;
+  culprit: string | null;
+  confidence: 'shown' | 'likely';
+  explanation: string;
+  nextStep: string;
+  evidence: Evidence[];
+  victimCount: number;
+  /** The slowest few. */
+  victims: { name: string; client: string | null; seconds: number; traceId: string; spanId: string }[];
+}
+
+export interface LeaseSummary extends SpanSummary {
+  lease: string;
+  client: string | null;
+  deadlineSeconds: number;
+}
+
+export interface WebhookSummary {
+  name: string;
+  failures: number;
+  /** Failures that refused the request. */
+  failedClosed: number;
+  first: string;
+  last: string;
+  lastError: string;
+}
+
+export interface SkewSummary {
+  etcdFile: string;
+  apiserverFile: string;
+  /** etcd's clock minus the apiserver's. */
+  seconds: number;
+  requests: number;
+}
+
+export interface InputCounts {
+  files: number;
+  /** Files that hold no control-plane log. */
+  skippedFiles: number;
+  lines: number;
+  /** Lines that no control-plane logger wrote, or that were damaged. */
+  skippedLines: number;
+  /** Records that were there twice and counted once. */
+  duplicateRecords: number;
+}
+
+export interface ClusterSummary {
+  name: string;
+  verdict: string;
+  from: string | null;
+  to: string | null;
+  seconds: number;
+  programs: { name: string; logs: number; operations: number; slowRequests: number }[];
+  /** etcd requests under an API request, and those with several candidates. */
+  joins: { joined: number; ambiguous: number };
+  startCount: number;
+  starts: StartSummary[];
+  /** Wall time in which at least one stall was under way. */
+  stalledSeconds: number;
+  stallCount: number;
+  stalledSecondsByCause: Partial<Record<StallCause, number>>;
+  /** The longest first, as in the lists below. */
+  stalls: StallSummary[];
+  slowest: RequestSummary[];
+  leaseRiskCount: number;
+  leasesAtRisk: LeaseSummary[];
+  failingWebhooks: WebhookSummary[];
+  clockSkews: SkewSummary[];
+  /** What these logs cannot tell, and what to collect next. */
+  blindSpots: string[];
+  assumptions: string[];
+  input: InputCounts;
+}
+
+export interface ItemCounts {
+  delivered: number;
+  undelivered: number;
+}
+
+export interface DeliverySummary {
+  destination: string;
+  spans: ItemCounts;
+  metricPoints: ItemCounts;
+  /** Why items were not delivered. */
+  errors: string[];
+}
+
+export interface Summary {
+  verdict: string;
+  clusters: ClusterSummary[];
+  /** Clusters that `--state` shows to be delivered already. */
+  alreadyDelivered: number;
+  damagedRecords: number;
+  unreadableFiles: number;
+  /** The first hundred of both. */
+  problems: Problem[];
+  delivery: DeliverySummary[];
+  /** False if the run stopped before the end of its input. */
+  finished: boolean;
+  timeShiftSeconds: number;
+  notes: string[];
+  links: { title: string; url: string }[];
+}

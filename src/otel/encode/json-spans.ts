@@ -1,0 +1,76 @@
+import { spanIdHex, traceIdHex, type SpanRef } from '../../model/id.js';
+import type { Stream } from '../../model/source.js';
+import { memoized } from '../../model/text.js';
+import { SECOND_NS } from '../../model/time.js';
+import { ATTRIBUTE } from '../names.js';
+import type { SpanHead, SpanWriter } from '../span-writer.js';
+import { appendText, jsonAttribute, jsonAttributes, jsonString, jsonTime, jsonValue } from './json-common.js';
+import type { RequestBuilder, Run } from './request.js';
+
+const [KIND_INTERNAL, KIND_SERVER, STATUS_ERROR] = [1, 2, 2];
+
+const labelText = memoized((name) => memoized((value) => jsonAttribute(name, jsonValue(value))));
+
+export class JsonSpanWriter implements SpanWriter {
+  private run!: Run;
+  private span = '';
+  private separator = '';
+  private links = '';
+
+  constructor(
+    private readonly requests: RequestBuilder,
+    private readonly runOf: (stream: Stream) => Run,
+  ) {}
+
+  begin(head: SpanHead): void {
+    const { anchorUs, offsetNs } = head;
+    const parent = head.parentId ? `"parentSpanId":"${spanIdHex(head.parentId, head.parentPart)}",` : '';
+    this.run = this.runOf(head.stream);
+    this.separator = this.links = '';
+    this.span =
+      `{"traceId":"${traceIdHex(head.traceId)}","spanId":"${spanIdHex(head.id, head.part)}",${parent}` +
+      `"name":${jsonString(head.name)},"kind":${head.isServer ? KIND_SERVER : KIND_INTERNAL},` +
+      `"startTimeUnixNano":${jsonTime(anchorUs, offsetNs)},` +
+      `"endTimeUnixNano":${jsonTime(anchorUs, offsetNs + head.durationNs)},"attributes":[`;
+  }
+
+  label(name: string, value: string | undefined): void {
+    if (value !== undefined) this.add(labelText(name)(value));
+  }
+
+  text(name: string, value: string | undefined): void {
+    if (value !== undefined) this.add(jsonAttribute(name, jsonValue(value)));
+  }
+
+  integer(name: string, value: number | undefined): void {
+    if (value !== undefined) this.add(jsonAttribute(name, jsonValue(value)));
+  }
+
+  seconds(name: string, durationNs: number | undefined): void {
+    if (durationNs !== undefined) this.add(jsonAttribute(name, `{"doubleValue":${durationNs / SECOND_NS}}`));
+  }
+
+  flag(name: string, value: boolean | undefined): void {
+    if (value !== undefined) this.add(jsonAttribute(name, jsonValue(value)));
+  }
+
+  list(name: string, values: readonly number[] | readonly string[]): void {
+    this.add(jsonAttribute(name, `{"arrayValue":{"values":[${values.map(jsonValue).join(',')}]}}`));
+  }
+
+  link({ traceId, id, part }: SpanRef, reason: string): void {
+    const attributes = jsonAttributes({ [ATTRIBUTE.linkReason]: reason });
+    this.links += `${this.links && ','}{"traceId":"${traceIdHex(traceId)}","spanId":"${spanIdHex(id, part)}",${attributes}}`;
+  }
+
+  end(error: string | undefined): void {
+    const status = error === undefined ? '{}' : `{"message":${jsonString(error)},"code":${STATUS_ERROR}}`;
+    appendText(this.run.buffer, `${this.span}]${this.links && `,"links":[${this.links}]`},"status":${status}},`);
+    this.requests.added(this.run);
+  }
+
+  private add(attribute: string): void {
+    this.span += this.separator + attribute;
+    this.separator = ',';
+  }
+}

@@ -1,0 +1,54 @@
+import type { Source } from '../../model/source.js';
+import { HOUR_US, type Micros } from '../../model/time.js';
+import type { Instrument } from '../instruments.js';
+import type { Presentation } from '../presentation.js';
+import type { Series } from '../series.js';
+import type { ProtoBuffer } from './proto-buffer.js';
+import { Run, type RequestBuilder } from './request.js';
+
+/** How an encoding writes metric points. */
+export interface PointSyntax {
+  metric(instrument: Instrument, points: Uint8Array): Uint8Array[];
+  /** What every point of a series repeats. */
+  constantPart(series: Series): Uint8Array;
+  point(out: ProtoBuffer, series: Series, atUs: Micros, constantPart: Uint8Array): void;
+}
+
+/** Prometheus fills the time that a request spans with samples of its own. */
+const MAX_REQUEST_SPAN_US = 6 * HOUR_US;
+
+export class PointWriter {
+  private readonly bySource = new WeakMap<Source, { resource: Uint8Array; runs: Map<Instrument, Run> }>();
+  private readonly bySeries = new WeakMap<Series, { run: Run; constantPart: Uint8Array }>();
+  private requestFromUs = NaN;
+
+  constructor(
+    private readonly requests: RequestBuilder,
+    private readonly syntax: PointSyntax,
+    private readonly presentation: Presentation,
+  ) {}
+
+  write(series: Series, atUs: Micros): void {
+    if (!(Math.abs(atUs - this.requestFromUs) <= MAX_REQUEST_SPAN_US)) {
+      this.requests.flush();
+      this.requestFromUs = atUs;
+    }
+    let known = this.bySeries.get(series);
+    if (!known)
+      this.bySeries.set(series, (known = { run: this.runOf(series), constantPart: this.syntax.constantPart(series) }));
+    this.syntax.point(known.run.buffer, series, atUs, known.constantPart);
+    this.requests.added(known.run);
+  }
+
+  private runOf({ source, instrument }: Series): Run {
+    let known = this.bySource.get(source);
+    if (!known) {
+      known = { resource: this.requests.syntax.resource(this.presentation.sourceResource(source)), runs: new Map() };
+      this.bySource.set(source, known);
+    }
+    let run = known.runs.get(instrument);
+    if (!run)
+      known.runs.set(instrument, (run = new Run(known.resource, (points) => this.syntax.metric(instrument, points))));
+    return run;
+  }
+}

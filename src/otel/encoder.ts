@@ -1,0 +1,56 @@
+import type { Encoding, Payload, Signal } from '../model/payload.js';
+import type { Stream } from '../model/source.js';
+import { JSON_SYNTAX } from './encode/json-common.js';
+import { JSON_POINTS } from './encode/json-points.js';
+import { JsonSpanWriter } from './encode/json-spans.js';
+import { PointWriter } from './encode/points.js';
+import { PROTOBUF } from './encode/proto-common.js';
+import { PROTOBUF_POINTS } from './encode/proto-points.js';
+import { ProtoSpanWriter } from './encode/proto-spans.js';
+import { RequestBuilder, Run } from './encode/request.js';
+import type { Presentation } from './presentation.js';
+import type { PointSink } from './series.js';
+import type { SpanWriter } from './span-writer.js';
+
+/** Turns spans and metric points into batches of some form, which it hands on as they fill. */
+export interface Encoder {
+  readonly spans: SpanWriter;
+  readonly point: PointSink;
+  /** Hands on the batches that are not full yet. */
+  flush(): void;
+}
+
+const ENCODINGS = {
+  protobuf: { syntax: PROTOBUF, SpanWriter: ProtoSpanWriter, points: PROTOBUF_POINTS },
+  json: { syntax: JSON_SYNTAX, SpanWriter: JsonSpanWriter, points: JSON_POINTS },
+};
+
+/** Writes OTLP requests. */
+export function otlpEncoder(
+  encodingOf: (signal: Signal) => Encoding,
+  presentation: Presentation,
+  onPayload: (payload: Payload) => void,
+): Encoder {
+  const [forSpans, forPoints] = [ENCODINGS[encodingOf('traces')], ENCODINGS[encodingOf('metrics')]];
+  const spanRequests = new RequestBuilder('traces', forSpans.syntax, onPayload);
+  const pointRequests = new RequestBuilder('metrics', forPoints.syntax, onPayload);
+  const points = new PointWriter(pointRequests, forPoints.points, presentation);
+
+  const runs = new WeakMap<Stream, Run>();
+  let latest: { stream: Stream; run: Run } | undefined;
+  const runOf = (stream: Stream): Run => {
+    if (latest?.stream === stream) return latest.run;
+    const run = runs.get(stream) ?? new Run(forSpans.syntax.resource(presentation.streamResource(stream)));
+    runs.set(stream, run);
+    latest = { stream, run };
+    return run;
+  };
+  return {
+    spans: new forSpans.SpanWriter(spanRequests, runOf),
+    point: (series, atUs) => points.write(series, atUs),
+    flush() {
+      spanRequests.flush();
+      pointRequests.flush();
+    },
+  };
+}

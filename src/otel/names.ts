@@ -1,0 +1,84 @@
+// Every attribute name that retrospan emits. Released names never change; docs/telemetry.md lists them.
+
+export const ATTRIBUTE = {
+  // Resource
+  serviceName: 'service.name',
+  serviceInstance: 'service.instance.id',
+  cluster: 'k8s.cluster.name',
+  node: 'k8s.node.name',
+  namespace: 'k8s.namespace.name',
+  pod: 'k8s.pod.name',
+  container: 'k8s.container.name',
+  fileName: 'log.file.name',
+  filePath: 'log.file.path',
+  timeShift: 'retrospan.time_shift',
+
+  // Any span
+  kind: 'retrospan.kind',
+  timing: 'retrospan.timing',
+  lines: 'retrospan.log.lines',
+  errorType: 'error.type',
+  linkReason: 'retrospan.link.reason',
+
+  // Operations
+  traceNumber: 'retrospan.trace.number',
+  traceName: 'retrospan.trace.name',
+  truncated: 'retrospan.truncated',
+  joinEvidence: 'retrospan.join.evidence',
+  auditId: 'retrospan.audit.id',
+  verb: 'retrospan.verb',
+  resource: 'retrospan.resource',
+  client: 'retrospan.client',
+  webhook: 'retrospan.webhook.name',
+  httpMethod: 'http.request.method',
+  httpStatus: 'http.response.status_code',
+  urlPath: 'url.path',
+  userAgent: 'user_agent.original',
+  clientAddress: 'client.address',
+  protocolVersion: 'network.protocol.version',
+  user: 'user.name',
+  queueTime: 'retrospan.queue.duration',
+  dbSystem: 'db.system.name',
+  dbOperation: 'db.operation.name',
+  dbCollection: 'db.collection.name',
+  dbRows: 'db.response.returned_rows',
+  etcdKey: 'retrospan.etcd.key',
+  etcdRangeEnd: 'retrospan.etcd.range_end',
+  etcdRevision: 'retrospan.etcd.revision',
+  etcdCompareRevision: 'retrospan.etcd.compare_revision',
+  etcdRequestSize: 'retrospan.etcd.request.size',
+  etcdResponseSize: 'retrospan.etcd.response.size',
+  etcdRequestId: 'retrospan.etcd.request.id',
+  etcdApplyOnly: 'retrospan.etcd.apply_only',
+
+  // Starts and other activities
+  incomplete: 'retrospan.incomplete',
+  inferred: 'retrospan.inferred',
+  version: 'retrospan.program.version',
+  subject: 'retrospan.subject',
+  failures: 'retrospan.webhook.failure_count',
+  leaseDeadline: 'retrospan.lease.deadline',
+
+  // Stalls
+  stallCause: 'retrospan.stall.cause',
+  stallCulprit: 'retrospan.stall.culprit',
+  stallConfidence: 'retrospan.stall.confidence',
+  stallExplanation: 'retrospan.stall.explanation',
+  stallNextStep: 'retrospan.stall.next_step',
+  stallEvidence: 'retrospan.stall.evidence',
+  stallVictims: 'retrospan.stall.victim_count',
+
+  // Metric points only
+  sourceId: 'retrospan.source.id',
+  operation: 'retrospan.operation',
+  step: 'retrospan.step',
+  phase: 'retrospan.phase',
+  overflow: 'otel.metric.overflow',
+} as const;
+
+/** A printed field that no convention names. */
+export const FIELD_PREFIX = 'retrospan.field.';
+/** The apiserver's own sum for a stage, from the audit log. */
+export const STAGE_PREFIX = 'retrospan.audit.duration.';
+
+export const SCOPE_NAME = 'retrospan';

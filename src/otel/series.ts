@@ -1,0 +1,167 @@
+import type { SpanRef } from '../model/id.js';
+import type { Source } from '../model/source.js';
+import { clipped, detached } from '../model/text.js';
+import { SECOND_NS, SECOND_US, type Micros } from '../model/time.js';
+import type { Instrument, Measurement, Recorder } from './instruments.js';
+import { ATTRIBUTE } from './names.js';
+import type { Presentation } from './presentation.js';
+
+/** Points lie on this grid of log time. Grafana's data source is provisioned to match. */
+export const GRID_US = 15 * SECOND_US;
+/** For each instrument and source. Further label values fold into one overflow series. */
+export const MAX_SERIES = 2_000;
+const MAX_LABEL_LENGTH = 128;
+
+export interface Exemplar extends SpanRef {
+  readonly atUs: Micros;
+  readonly seconds: number;
+}
+
+/** One cumulative series. A counter's value is its `count`. */
+export interface Series {
+  readonly instrument: Instrument;
+  readonly source: Source;
+  readonly attributes: Readonly<Record<string, string | boolean>>;
+  startUs: Micros;
+  /** The grid time of its latest point, whether written yet or not. */
+  atUs: Micros;
+  unwritten: boolean;
+  count: number;
+  /** Whole, so that the sum does not depend on the order of its terms. */
+  sumNs: number;
+  readonly bucketCounts: number[];
+  /** The slowest since the last point. */
+  exemplar: Exemplar | undefined;
+}
+
+/** Takes a series' present value as a point at `atUs`. It must not keep the series' changing parts. */
+export type PointSink = (series: Series, atUs: Micros) => void;
+
+/** Label values, one level for each label. Nested maps spare building a key for each measurement. */
+interface Branch {
+  next: Map<string | undefined, Branch> | undefined;
+  series: Series | undefined;
+}
+
+interface Table extends Branch {
+  size: number;
+  overflow: Series | undefined;
+}
+
+/** Keeps the series, and writes a point where one changed, led by the point before. */
+export class Metrics implements Recorder {
+  /** Measurements that went into an overflow series. */
+  overflowed = 0;
+  readonly series: Series[] = [];
+  private readonly tables = new Map<Source, Map<Instrument, Table>>();
+
+  constructor(
+    private readonly presentation: Presentation,
+    private readonly onPoint: PointSink,
+  ) {}
+
+  record(
+    instrument: Instrument,
+    measurement: Measurement,
+    durationNs: number,
+    first?: string,
+    second?: string,
+    third?: string,
+  ): void {
+    const series = this.find(instrument, measurement.source, first, second, third);
+    const atUs = measurement.atUs + this.presentation.shiftUs;
+    const gridUs = Math.ceil(atUs / GRID_US) * GRID_US;
+    if (gridUs > series.atUs || !series.unwritten) this.moveOn(series, gridUs);
+    series.count++;
+
+    const { bounds } = instrument;
+    if (!bounds) return;
+    const seconds = durationNs / SECOND_NS;
+    let bucket = 0;
+    while (bucket < bounds.length && seconds > bounds[bucket]!) bucket++;
+    series.bucketCounts[bucket]!++;
+    series.sumNs += durationNs;
+    const { span } = measurement;
+    if (span && !(series.exemplar && series.exemplar.seconds >= seconds)) {
+      const { presentation } = this;
+      series.exemplar = {
+        traceId: presentation.id(span.traceId),
+        id: presentation.id(span.id),
+        part: span.part,
+        atUs,
+        seconds,
+      };
+    }
+  }
+
+  /** Writes the points up to a time, or all. */
+  flush(untilUs = Infinity): void {
+    for (const series of this.series) if (series.atUs <= untilUs) this.write(series);
+  }
+
+  private write(series: Series): void {
+    if (!series.unwritten) return;
+    this.onPoint(series, series.atUs);
+    series.unwritten = false;
+    series.exemplar = undefined;
+  }
+
+  /** A point that has been written must never change, so a late measurement counts in the next. */
+  private moveOn(series: Series, gridUs: Micros): void {
+    this.write(series);
+    const atUs = Math.max(gridUs, series.atUs + GRID_US);
+    if (series.count === 0) series.startUs = atUs - GRID_US;
+    // Without the point before, a backend could not see the rise.
+    if (atUs - GRID_US > series.atUs) this.onPoint(series, atUs - GRID_US);
+    series.atUs = atUs;
+    series.unwritten = true;
+  }
+
+  private find(instrument: Instrument, source: Source, first?: string, second?: string, third?: string): Series {
+    let tables = this.tables.get(source);
+    if (!tables) this.tables.set(source, (tables = new Map<Instrument, Table>()));
+    let table = tables.get(instrument);
+    if (!table) tables.set(instrument, (table = { next: undefined, series: undefined, size: 0, overflow: undefined }));
+
+    let branch: Branch = table;
+    for (let level = 0; level < instrument.labels.length; level++) {
+      const printed = level === 0 ? first : level === 1 ? second : third;
+      const value = printed && clipped(printed, MAX_LABEL_LENGTH);
+      let next = branch.next?.get(value);
+      if (!next && table.size >= MAX_SERIES) {
+        this.overflowed++;
+        return (table.overflow ??= this.create(instrument, source, { [ATTRIBUTE.overflow]: true }));
+      }
+      if (!next)
+        (branch.next ??= new Map()).set(value && detached(value), (next = { next: undefined, series: undefined }));
+      branch = next;
+    }
+    if (!branch.series) {
+      const values = [first, second, third];
+      const labels = instrument.labels.flatMap((label, level) => {
+        const value = values[level];
+        return value === undefined ? [] : [[label, detached(clipped(value, MAX_LABEL_LENGTH))] as const];
+      });
+      table.size++;
+      branch.series = this.create(instrument, source, Object.fromEntries(labels));
+    }
+    return branch.series;
+  }
+
+  private create(instrument: Instrument, source: Source, labels: Series['attributes']): Series {
+    const series: Series = {
+      instrument,
+      source,
+      attributes: { ...labels, [ATTRIBUTE.sourceId]: this.presentation.sourceId(source) },
+      startUs: 0,
+      atUs: -Infinity,
+      unwritten: false,
+      count: 0,
+      sumNs: 0,
+      bucketCounts: instrument.bounds ? new Array<number>(instrument.bounds.length + 1).fill(0) : [],
+      exemplar: undefined,
+    };
+    this.series.push(series);
+    return series;
+  }
+}

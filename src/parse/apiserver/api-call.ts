@@ -1,0 +1,69 @@
+import {
+  fieldOf,
+  isStorageCall,
+  isWebhookCall,
+  type ApiCall,
+  type BlockRole,
+  type Fields,
+} from '../../model/operation.js';
+import { resourceOfUrl } from '../../model/resource-path.js';
+import { clipped, interned, memoized } from '../../model/text.js';
+
+/** The handlers' trace names, and the verb of each for releases that print none. */
+const HANDLER_VERBS = new Map([
+  ['Get', 'GET'],
+  ['List', 'LIST'],
+  ['Create', 'POST'],
+  ['Update', 'PUT'],
+  ['Patch', 'PATCH'],
+  ['Delete', 'DELETE'],
+  ['WatchList', 'WATCH'],
+]);
+const KNOWN_VERBS = new Map([...HANDLER_VERBS.values(), 'APPLY', 'DELETECOLLECTION'].map((verb) => [verb, verb]));
+const MAX_NAME_LENGTH = 64;
+
+/** The first word of a user agent, without its version: `kubelet`, `Helm`. */
+export const clientOf = memoized((userAgent) => clipped(/^[^/\s]*/.exec(userAgent)![0], MAX_NAME_LENGTH) || 'unknown');
+
+/** Up to 1.15 the name holds what later became fields. */
+function splitOldName(name: string): [action: string, fields: Fields] {
+  const [, handler, url] = /^(\w+) (\/.*)$/.exec(name) ?? [];
+  if (handler && url) return [handler, ['url', url]];
+  const [, call, key, type] = /^(\w+ etcd3): (?:key=([^,]*)|(.*))/.exec(name) ?? [];
+  if (call) return [call, key === undefined ? ['type', type ?? ''] : ['key', key]];
+  const cachedType = /^cacher (\S+): /.exec(name)?.[1];
+  if (cachedType) return ['cacher list', ['type', cachedType]];
+  return [name.replace(/:? +["(]?[^\s/]*\/.*$/s, ''), []];
+}
+
+function roleOf(action: string, url: string | undefined): BlockRole {
+  if (url !== undefined && HANDLER_VERBS.has(action)) return 'request';
+  if (isStorageCall(action)) return 'storage';
+  if (isWebhookCall(action)) return 'webhook';
+  return action === 'SerializeObject' ? 'serialize' : 'other';
+}
+
+export function apiCallOf(printedName: string, printedFields: Fields): ApiCall {
+  const [name, fields] = printedFields.length > 0 ? [printedName, printedFields] : splitOldName(printedName);
+  const action = interned(clipped(name, MAX_NAME_LENGTH));
+  const url = fieldOf(fields, 'url');
+  const role = roleOf(action, url);
+  const call: ApiCall = {
+    role,
+    action,
+    auditId: fieldOf(fields, 'audit-id') || undefined,
+    verb: undefined,
+    url,
+    resource: undefined,
+    client: undefined,
+    fields,
+    served: undefined,
+  };
+  if (role === 'request') {
+    const [resource, userAgent] = [fieldOf(fields, 'resource'), fieldOf(fields, 'user-agent')];
+    call.verb = KNOWN_VERBS.get(fieldOf(fields, 'verb') ?? '') ?? HANDLER_VERBS.get(action);
+    call.resource = resource ? interned(resource) : resourceOfUrl(url ?? '')?.resource;
+    call.client = userAgent === undefined ? undefined : clientOf(userAgent);
+  }
+  return call;
+}

@@ -1,0 +1,55 @@
+import type { Fields } from '../../model/operation.js';
+import { clockUs, dateUs, digitsAt, parseIsoStamp, type Stamp } from '../../model/stamp.js';
+import { MILLISECOND_US } from '../../model/time.js';
+import { DamagedLine } from '../entry.js';
+import { closingQuote, parseDurationNs, unescaped } from '../go-syntax.js';
+import { splitFields } from './fields.js';
+
+export interface BlockHeader {
+  name: string;
+  fields: Fields;
+  start: Stamp;
+  startRemainderNs: number;
+  totalNs: number;
+  /** The form up to 1.18: exact times, steps as offsets, no nesting, and an END line only after a slow tail. */
+  exact: boolean;
+}
+
+const TOTAL = '(total time: ';
+const STARTED = '(started: ';
+const MONTHS = 'JanFebMarAprMayJunJulAugSepOctNovDec';
+
+export const isWholeHeader = (text: string): boolean => text.endsWith('):') && text.includes(TOTAL);
+
+/** `02-Jan-2026 15:04:05.678` */
+function parseMillisecondStart(text: string, at: number): Stamp | undefined {
+  const month = MONTHS.indexOf(text.slice(at + 3, at + 6)) / 3 + 1;
+  const dayUs = dateUs(digitsAt(text, at + 7, 4), month, digitsAt(text, at, 2));
+  const wallUs = dayUs + clockUs(text, at + 12) + digitsAt(text, at + 21, 3) * MILLISECOND_US;
+  return Number.isNaN(wallUs)
+    ? undefined
+    : { wallUs, offsetUs: undefined, hasYear: true, resolutionUs: MILLISECOND_US };
+}
+
+/** Reads what follows `Trace[N]: ` on a block's first line. Times are taken from the right, as fields hold anything. */
+export function parseBlockHeader(text: string): BlockHeader {
+  const nameEnd = closingQuote(text, 0);
+  const totalAt = text.lastIndexOf(TOTAL);
+  const startAt = text.lastIndexOf('(', totalAt - 1);
+  if (nameEnd < 0 || totalAt < 0 || startAt < nameEnd) throw new DamagedLine('its first line is cut off');
+
+  const exact = text.startsWith(STARTED, startAt);
+  const start = exact ? parseIsoStamp(text, startAt + STARTED.length) : parseMillisecondStart(text, startAt + 1);
+  const totalNs = parseDurationNs(text, totalAt + TOTAL.length, text.indexOf(')', totalAt));
+  if (!start || !(totalNs >= 0)) throw new DamagedLine('its start or total time is unreadable');
+
+  const lastDigits = exact ? /:\d\d\.\d{6}(\d{1,3})/.exec(text.slice(startAt, totalAt))?.[1] : undefined;
+  return {
+    name: unescaped(text.slice(1, nameEnd)),
+    fields: splitFields(text, nameEnd + 2, startAt - 1),
+    start,
+    startRemainderNs: lastDigits ? Number(lastDigits.padEnd(3, '0')) : 0,
+    totalNs,
+    exact,
+  };
+}

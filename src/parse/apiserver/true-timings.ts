@@ -1,0 +1,128 @@
+// From 1.19 a block prints truncated milliseconds, and some of them mislead. docs/timings.md explains the rules.
+import { isStorageCall, isWebhookCall, type Part } from '../../model/operation.js';
+import { DAY_US, HOUR_US, MILLISECOND_NS, MINUTE_US, SECOND_NS, SECOND_US } from '../../model/time.js';
+import type { BlockItems } from './block-items.js';
+
+const HALF_MILLISECOND_NS = MILLISECOND_NS / 2;
+/** Writing the block takes time, so the log's stamp is a little later than the trace's end. */
+const USUAL_PRINT_LAG_NS = 40_000;
+const LONGEST_USUAL_PRINT_LAG_NS = 200_000;
+/** A nested trace prints only if it took 500 ms, except at -v=4. */
+const NESTED_THRESHOLD_NS = 499 * MILLISECOND_NS;
+/** Two truncations lie between a printed start and a printed end. */
+const ROUNDING_NS = 2 * MILLISECOND_NS;
+
+/** Where in its printed millisecond a block started. `slackNs` is the log's stamp less the printed start and total. */
+export function startWithinMillisecondNs(slackNs: number | undefined): number {
+  if (slackNs === undefined || slackNs < 0 || slackNs > MILLISECOND_NS + LONGEST_USUAL_PRINT_LAG_NS) {
+    return HALF_MILLISECOND_NS;
+  }
+  return Math.min(Math.max(slackNs - USUAL_PRINT_LAG_NS, 0), MILLISECOND_NS - USUAL_PRINT_LAG_NS);
+}
+
+export interface BlockFrame {
+  /** The printed start, as a time of day. */
+  startClockUs: number;
+  /** The true start less the printed one. */
+  startShiftNs: number;
+  totalNs: number;
+  /** Whether unprinted serialisation may follow a storage call, as in lists from 1.32. */
+  hidesSerialization: boolean;
+}
+
+const clamp = (value: number, low: number, high: number): number => Math.min(Math.max(value, low), high);
+const endNs = (part: Part): number => part.offsetNs + part.durationNs;
+
+/** Midnight or a daylight-saving change may lie between the start and a later clock. */
+function sinceStartNs(clockUs: number, { startClockUs, startShiftNs, totalNs }: BlockFrame): number {
+  const plainUs = ((clockUs - startClockUs + DAY_US + 2 * HOUR_US) % DAY_US) - 2 * HOUR_US;
+  const fits = (us: number): boolean => us >= -MINUTE_US && us * 1000 <= totalNs + SECOND_NS;
+  const sinceUs = fits(plainUs) ? plainUs : ([plainUs - HOUR_US, plainUs + HOUR_US].find(fits) ?? plainUs);
+  return sinceUs * 1000 + HALF_MILLISECOND_NS - startShiftNs;
+}
+
+/** Turns clocks into offsets. Nested traces keep their printed duration for now. */
+function placeAsPrinted({ parts, clocksUs }: BlockItems, frame: BlockFrame): void {
+  // 1.19 to 1.21 print every clock's seconds as 00.
+  const secondsLost = clocksUs.every((clockUs) => clockUs % MINUTE_US < SECOND_US);
+  const hiddenNs = secondsLost ? parts.reduce((left, part) => left - part.durationNs, frame.totalNs) : 0;
+  const earliestNs = [0];
+  parts.forEach((part, index) => {
+    const isStep = part.kind === 'step';
+    let atNs = sinceStartNs(clocksUs[index]!, frame);
+    if (secondsLost) {
+      const floorNs = (earliestNs[part.parent] ?? 0) + (isStep ? part.durationNs : 0) - ROUNDING_NS;
+      if (atNs < floorNs) {
+        atNs += Math.ceil((floorNs - atNs) / SECOND_NS) * SECOND_NS;
+        if (hiddenNs >= SECOND_NS) part.timing = 'estimated';
+      }
+      earliestNs[part.parent] = earliestNs[index + 1] = atNs;
+    }
+    part.offsetNs = isStep ? atNs - Math.max(0, part.durationNs) : atNs;
+    if (isStep) part.durationNs = Math.max(0, part.durationNs);
+  });
+}
+
+/** A nested trace's printed duration runs on until the block was printed. What comes next tells its true end. */
+function endNested(parts: readonly Part[], number: number, frame: BlockFrame, showsAll: boolean): void {
+  const nested = parts[number - 1]!;
+  let lastStep: Part | undefined;
+  let floorNs = nested.offsetNs;
+  let after = number;
+  for (; after < parts.length && parts[after]!.parent >= number; after++) {
+    const inner = parts[after]!;
+    floorNs = Math.max(floorNs, endNs(inner));
+    if (inner.parent === number && inner.kind === 'step') lastStep = inner;
+  }
+  if (lastStep?.name === 'Request completed' && isWebhookCall(nested.name)) {
+    nested.durationNs = floorNs - nested.offsetNs;
+    return;
+  }
+
+  const thresholdFloorNs = Math.max(floorNs, nested.offsetNs + (showsAll ? 0 : NESTED_THRESHOLD_NS));
+  const isStorage = isStorageCall(nested.name);
+  let ceilingNs = endNs(nested) + MILLISECOND_NS;
+  let nextIsNested = false;
+  for (let i = after; i < parts.length && parts[i]!.parent >= nested.parent; i++) {
+    const sibling = parts[i]!;
+    // Webhooks and a patch's steps print after the update that they ran inside.
+    const ranInside = isStorage && (isWebhookCall(sibling.name) || /^About to (?:apply|check)/.test(sibling.name));
+    if (sibling.parent !== nested.parent || ranInside || sibling.offsetNs < thresholdFloorNs - ROUNDING_NS) continue;
+    ceilingNs = Math.min(ceilingNs, sibling.offsetNs);
+    nextIsNested = sibling.kind === 'nested';
+    break;
+  }
+  nested.durationNs = Math.max(ceilingNs, floorNs) - nested.offsetNs;
+  nested.timing = isStorage && frame.hidesSerialization && !nextIsNested ? 'upper_bound' : 'estimated';
+}
+
+/** An update's webhooks print as its siblings. */
+function moveWebhooksIntoUpdates(parts: readonly Part[]): void {
+  let updateNumber = 0;
+  parts.forEach((part, index) => {
+    if (part.kind !== 'nested') return;
+    const update = parts[updateNumber - 1];
+    if (part.name === 'GuaranteedUpdate etcd3') updateNumber = index + 1;
+    else if (update?.parent === part.parent && isWebhookCall(part.name) && endNs(part) <= endNs(update)) {
+      part.parent = updateNumber;
+    }
+  });
+}
+
+/** Gives every part its true offset and duration, inside its parent. */
+export function placeParts(items: BlockItems, frame: BlockFrame): void {
+  const { parts } = items;
+  const showsAll = parts.some((part) => part.durationNs === 0);
+  placeAsPrinted(items, frame);
+  for (let number = parts.length; number > 0; number--) {
+    if (parts[number - 1]!.kind === 'nested') endNested(parts, number, frame, showsAll);
+  }
+  moveWebhooksIntoUpdates(parts);
+  for (const part of parts) {
+    const parent = part.parent > 0 ? parts[part.parent - 1] : undefined;
+    const [lowNs, highNs] = parent ? [parent.offsetNs, endNs(parent)] : [0, frame.totalNs];
+    const untilNs = clamp(endNs(part), lowNs, highNs);
+    part.offsetNs = clamp(part.offsetNs, lowNs, untilNs);
+    part.durationNs = untilNs - part.offsetNs;
+  }
+}

@@ -1,0 +1,92 @@
+import type { Stamp } from '../../model/stamp.js';
+import { HOUR_US, MINUTE_US, SECOND_US, type Micros } from '../../model/time.js';
+import type { Draft } from '../draft.js';
+import { inNearestYear } from './calendar.js';
+import { formatOffset, type Zone } from './zone.js';
+
+const ZONE_STEP_US = 15 * MINUTE_US;
+/** A wrapper stamps a line as it passes. One that is further off was added later, and tells nothing of the zone. */
+const WRAPPER_DELAY_US = 30 * SECOND_US;
+const MAX_WRITERS = 10_000;
+
+/** The zone offset between two readings of one moment, if that is all that parts them. */
+function zoneBetween(wallUs: Micros, utcUs: Micros): number | undefined {
+  const offsetUs = Math.round((wallUs - utcUs) / ZONE_STEP_US) * ZONE_STEP_US + 0;
+  const fits = Math.abs(offsetUs) <= 14 * HOUR_US && Math.abs(wallUs - utcUs - offsetUs) <= WRAPPER_DELAY_US;
+  return fits ? offsetUs : undefined;
+}
+
+/** Works out the year and zone of one log's stamps from whatever in it has them. */
+export class Clock {
+  /** The latest wall time with a year. A yearless stamp takes the year that puts it nearest. */
+  referenceUs: Micros | undefined;
+  private previousUs: Micros | undefined;
+  /** The zone of a wrapper that prints none, learnt from zoned lines inside it. */
+  private wrapperOffsetUs: number | undefined;
+  private wrapperIsLate = false;
+  private readonly offsetByWriter = new Map<string, number>();
+  private readonly notedOffsets = new Set<number | undefined>();
+
+  constructor(
+    private readonly zone: Zone | undefined,
+    private readonly assume: (assumption: string) => void,
+  ) {}
+
+  /** Takes note of what a line tells. Returns its zone offset if the line alone settles that. */
+  learn({ stamp, wrapperStamp, origin }: Draft): number | undefined {
+    if (stamp.hasYear) this.referenceUs = stamp.wallUs;
+    else if (wrapperStamp?.hasYear && (!this.wrapperIsLate || this.referenceUs === undefined)) {
+      this.referenceUs = wrapperStamp.wallUs;
+    } else if (this.referenceUs !== undefined) this.referenceUs = inNearestYear(stamp.wallUs, this.referenceUs);
+
+    let { offsetUs } = stamp;
+    if (wrapperStamp && this.referenceUs !== undefined) {
+      const [wallUs, wrapperWallUs] = [this.wallUs(stamp), this.wallUs(wrapperStamp)];
+      if (offsetUs !== undefined) {
+        if (wrapperStamp.offsetUs === undefined) this.wrapperOffsetUs = zoneBetween(wrapperWallUs, wallUs - offsetUs);
+      } else if (wrapperStamp.offsetUs !== undefined && !this.wrapperIsLate) {
+        offsetUs = zoneBetween(wallUs, wrapperWallUs - wrapperStamp.offsetUs);
+        if (offsetUs === undefined) this.distrustWrapper();
+      }
+    }
+    if (offsetUs !== undefined && this.offsetByWriter.size < MAX_WRITERS) this.offsetByWriter.set(origin.key, offsetUs);
+    return offsetUs;
+  }
+
+  /** What to add to the draft's wall times to get Unix time. A year must be known. */
+  correctionUs(draft: Draft): number {
+    const statedUs = this.learn(draft);
+    const wallUs = this.wallUs(draft.stamp);
+    let offsetUs = statedUs ?? this.zone?.offsetUs(wallUs, this.previousUs);
+    if (offsetUs === undefined || (statedUs && draft.stamp.offsetUs === undefined)) {
+      offsetUs ??= this.offsetByWrapper(draft, wallUs) ?? this.offsetByWriter.get(draft.origin.key);
+      if (draft.record) this.noteOffset(offsetUs);
+    }
+    this.previousUs = wallUs - (offsetUs ?? 0);
+    return this.previousUs - draft.stamp.wallUs;
+  }
+
+  private wallUs(stamp: Stamp): Micros {
+    return stamp.hasYear ? stamp.wallUs : inNearestYear(stamp.wallUs, this.referenceUs!);
+  }
+
+  private offsetByWrapper({ wrapperStamp }: Draft, wallUs: Micros): number | undefined {
+    if (!wrapperStamp || wrapperStamp.offsetUs !== undefined || this.wrapperOffsetUs === undefined) return undefined;
+    return zoneBetween(wallUs, this.wallUs(wrapperStamp) - this.wrapperOffsetUs);
+  }
+
+  /** If no line has matched its wrapper yet, later matches would be chance. */
+  private distrustWrapper(): void {
+    this.wrapperIsLate = this.offsetByWriter.size === 0;
+  }
+
+  private noteOffset(offsetUs: number | undefined): void {
+    if (offsetUs === 0 || this.notedOffsets.has(offsetUs)) return;
+    this.notedOffsets.add(offsetUs);
+    this.assume(
+      offsetUs === undefined
+        ? 'times without a zone are UTC (change with --timezone)'
+        : `times without a zone are ${formatOffset(offsetUs)}, going by the zoned times beside them`,
+    );
+  }
+}

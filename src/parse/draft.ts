@@ -1,0 +1,23 @@
+import type { FileName } from '../model/input.js';
+import type { Origin } from '../model/line.js';
+import type { LogRecord } from '../model/record.js';
+import type { Stream } from '../model/source.js';
+import type { Stamp } from '../model/stamp.js';
+
+/** A record whose times are still wall times, and whose program is not yet named. */
+export interface Draft {
+  /** Undefined for a line that only tells of the year and zone. */
+  record: LogRecord | undefined;
+  stamp: Stamp;
+  wrapperStamp: Stamp | undefined;
+  origin: Origin;
+  file: FileName;
+  /** The program that its content gives away. */
+  program: string | undefined;
+}
+
+/** Stands in a draft until its stream is known. */
+export const UNSETTLED: Stream = {
+  source: { cluster: '', program: '', origin: { key: '' }, id: '', firstUs: 0, lastUs: 0 },
+  file: { name: '', path: '', label: '' },
+};

@@ -1,0 +1,40 @@
+import type { Stamp } from '../model/stamp.js';
+
+export type JsonObject = Record<string, unknown>;
+
+/** A line with its logger's header taken apart. */
+export interface Entry {
+  /** `foreign`: a readable header, but from a library or program that is of no interest. */
+  family: 'kubernetes' | 'etcd' | 'audit' | 'foreign';
+  stamp: Stamp;
+  message: string;
+  /** The source file that logged it, where the logger tells. */
+  caller: string;
+  /** The whole record, from a logger that writes JSON. */
+  fields: JsonObject | undefined;
+}
+
+/** A line that is cut off or garbled. Its message is the cause. */
+export class DamagedLine extends Error {}
+
+export function textField(fields: JsonObject | undefined, name: string): string | undefined {
+  const value = fields?.[name];
+  return typeof value === 'string' ? value : undefined;
+}
+
+export function objectField(fields: JsonObject | undefined, name: string): JsonObject | undefined {
+  const value = fields?.[name];
+  return typeof value === 'object' && value !== null ? (value as JsonObject) : undefined;
+}
+
+/** The object in `text`. Text that fails to parse is damage only if it looks like a record of ours. */
+export function parseJsonRecord(text: string): JsonObject | undefined {
+  try {
+    return JSON.parse(text) as JsonObject;
+  } catch {
+    if (/"(?:ts|took|duration|time spent|auditID)": ?["\d]/.test(text)) {
+      throw new DamagedLine('the JSON record is cut off or garbled');
+    }
+    return undefined;
+  }
+}

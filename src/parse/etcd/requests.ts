@@ -1,0 +1,161 @@
+// The three lines that a slow etcd request can leave. Each becomes an operation; reconstruct/ merges them.
+import { contentId } from '../../model/id.js';
+import { fieldOf, newOperation, type EtcdCall, type Operation } from '../../model/operation.js';
+import type { OperationRecord } from '../../model/record.js';
+import { resourceOfEtcdKey } from '../../model/resource-path.js';
+import type { Stamp } from '../../model/stamp.js';
+import { detached, interned, memoized } from '../../model/text.js';
+import { MILLISECOND_NS, MILLISECOND_US, intervalFrom, type Interval } from '../../model/time.js';
+import { zapStamp } from '../dialects/zap-family.js';
+import { UNSETTLED } from '../draft.js';
+import { DamagedLine, textField, type Entry, type JsonObject } from '../entry.js';
+import { closingQuote, integerAfter, parseDurationNs, quotedAfter, unescaped } from '../go-syntax.js';
+import { spanName } from '../span-name.js';
+import { zapDurationNs } from './durations.js';
+import { newEtcdCall, raftRequestCall, readRequestText } from './request-text.js';
+import { parseSteps, splitDetail } from './trace-steps.js';
+
+/** etcd's own bar for a slow request. A debug log lists the faster ones too. */
+const SLOW_NS = 100 * MILLISECOND_NS;
+
+function record(
+  kind: OperationRecord['kind'],
+  stamp: Stamp,
+  line: number,
+  call: EtcdCall,
+  interval: Interval,
+): OperationRecord {
+  call.resource = resourceOfEtcdKey(call.key ?? '');
+  const id = contentId(kind, stamp.wallUs, interval.durationNs, contentId(call.key ?? call.method).a);
+  const operation = newOperation(id, UNSETTLED, line, spanName(call.method, call.resource), interval);
+  operation.etcd = call;
+  if (stamp.resolutionUs > MILLISECOND_US) operation.timing = 'estimated';
+  return { kind, atUs: stamp.wallUs, resolutionUs: stamp.resolutionUs, line, stream: UNSETTLED, operation };
+}
+
+function requiredDurationNs(fields: JsonObject, name: string): number {
+  const durationNs = zapDurationNs(fields[name]);
+  if (!(durationNs >= 0)) throw new DamagedLine(`the record has no readable "${name}"`);
+  return durationNs;
+}
+
+/** From a start field, in the wall time of the line's own stamp. */
+function intervalStarting(fields: JsonObject, name: string, { offsetUs = 0 }: Stamp, durationNs: number): Interval {
+  const start = zapStamp(fields[name]);
+  if (!start) throw new DamagedLine(`the record has no readable "${name}"`);
+  return { startUs: start.wallUs - (start.offsetUs ?? offsetUs) + offsetUs, startRemainderNs: 0, durationNs };
+}
+
+function countOf(value: unknown): number | undefined {
+  const count = typeof value === 'string' ? Number(value) : value;
+  return typeof count === 'number' && Number.isSafeInteger(count) && count >= 0 ? count : undefined;
+}
+
+function parseTrace({ stamp }: Entry, fields: JsonObject, line: number, number: string, name: string): OperationRecord {
+  const durationNs = requiredDurationNs(fields, 'duration');
+  const parts = parseSteps(fields.steps, durationNs);
+  const detail = splitDetail(textField(fields, 'detail') ?? '');
+  const isRead = name === 'range' || fieldOf(detail, 'read_only') === 'true';
+  const call = newEtcdCall(name, name === 'linearizableReadLoop' ? 'read_loop' : isRead ? 'read' : 'write');
+  call.key = fieldOf(detail, 'range_begin') ?? fieldOf(detail, 'key');
+  // A transaction shows its key only in a slow step.
+  for (const part of parts) call.key ??= fieldOf(part.fields, 'key') ?? fieldOf(part.fields, 'range_begin');
+  call.rangeEnd = fieldOf(detail, 'range_end') || undefined;
+  call.revision = countOf(fieldOf(detail, 'response_revision'));
+  call.responseCount = countOf(fieldOf(detail, 'response_count'));
+  call.requestBytes = countOf(fieldOf(detail, 'req_size'));
+
+  const trace = record('etcd_trace', stamp, line, call, intervalStarting(fields, 'start', stamp, durationNs));
+  const operation: Operation = trace.operation;
+  operation.id = operation.traceId = contentId(name, Number(number), stamp.wallUs, durationNs);
+  operation.traceNumber = number;
+  operation.printedName = name;
+  operation.parts = parts;
+  return trace;
+}
+
+const methodOfRpc = memoized((rpc) => {
+  const name = rpc.slice(rpc.lastIndexOf('/') + 1, rpc.lastIndexOf('/') + 41);
+  return name === 'Txn' ? 'transaction' : name.replace(/\B(?=[A-Z])/g, '_').toLowerCase() || 'request';
+});
+
+function parseStats({ stamp }: Entry, fields: JsonObject, line: number): OperationRecord {
+  const durationNs = requiredDurationNs(fields, 'time spent');
+  const method = methodOfRpc(textField(fields, 'response type') ?? '');
+  const call = newEtcdCall(method, method === 'range' ? 'read' : 'write');
+  readRequestText(call, textField(fields, 'request content') ?? '');
+  call.requestBytes = countOf(fields['request size']);
+  call.responseBytes = countOf(fields['response size']);
+  call.remote = textField(fields, 'remote');
+  call.slow = fields.level !== 'debug' || durationNs > SLOW_NS;
+  return record('etcd_stats', stamp, line, call, intervalStarting(fields, 'start time', stamp, durationNs));
+}
+
+interface Warning {
+  prefix: string;
+  request: string;
+  response: string;
+  error: string | undefined;
+  tookNs: number;
+}
+
+function parseWarning(
+  { stamp }: Entry,
+  line: number,
+  { prefix, request, response, error, tookNs }: Warning,
+): OperationRecord {
+  const readMethod = prefix.includes('txn') ? 'transaction' : 'range';
+  const call = prefix.startsWith('read-only') ? newEtcdCall(readMethod, 'read') : raftRequestCall(request);
+  readRequestText(call, request);
+  call.responseCount = integerAfter(response, 'range_response_count:');
+  call.responseBytes = integerAfter(response, 'size:');
+  const warning = record('etcd_warning', stamp, line, call, intervalFrom(stamp.wallUs, -tookNs, tookNs));
+  warning.operation.error = error;
+  return warning;
+}
+
+const TEXT_WARNING = /^(read-only \w+ )?request "/;
+const TOOK = /took too long [([]([^\s)]+)[ )]/g;
+
+function parseTextWarning(entry: Entry, line: number): OperationRecord | undefined {
+  const opening = TEXT_WARNING.exec(entry.message);
+  if (!opening && !entry.message.startsWith('apply entries took too long')) return undefined;
+  const message = detached(entry.message);
+  const tookNs = parseDurationNs([...message.matchAll(TOOK)].at(-1)?.[1] ?? '');
+  if (!(tookNs >= 0)) throw new DamagedLine('the slow-request warning is cut off');
+
+  const quoteAt = (opening?.[0].length ?? 0) - 1;
+  const requestEnd = opening ? closingQuote(message, quoteAt) : -1;
+  const response = quotedAfter(message, 'with result "', requestEnd) ?? '';
+  return parseWarning(entry, line, {
+    prefix: opening?.[1] ?? '',
+    request: requestEnd < 0 ? '' : unescaped(message.slice(quoteAt + 1, requestEnd)),
+    response,
+    error: response.startsWith('error:') ? response.slice('error:'.length) : undefined,
+    tookNs,
+  });
+}
+
+/** Undefined for any other line. Throws DamagedLine. */
+export function parseEtcdRequest(entry: Entry, line: number): OperationRecord | undefined {
+  const { message, fields } = entry;
+  if (message.startsWith('trace[') && fields) {
+    const numberEnd = message.indexOf('] ');
+    const name = interned(message.slice(numberEnd + 2, numberEnd + 66));
+    return numberEnd < 0 ? undefined : parseTrace(entry, fields, line, message.slice('trace['.length, numberEnd), name);
+  }
+  if (message === 'request stats' && fields) return parseStats(entry, fields, line);
+  if (message === 'apply request took too long' && fields) {
+    return parseWarning(entry, line, {
+      prefix: textField(fields, 'prefix') ?? '',
+      request: textField(fields, 'request') ?? '',
+      response: textField(fields, 'response') ?? '',
+      error: textField(fields, 'error'),
+      tookNs: requiredDurationNs(fields, 'took'),
+    });
+  }
+  if (message === 'trace' && typeof fields?.operation === 'string' && countOf(fields.trace_id) !== undefined) {
+    return parseTrace(entry, fields, line, String(fields.trace_id), interned(fields.operation.slice(0, 64)));
+  }
+  return parseTextWarning(entry, line);
+}

@@ -1,0 +1,53 @@
+import { NO_FIELDS, type Fields, type Part } from '../../model/operation.js';
+import { interned } from '../../model/text.js';
+import { MILLISECOND_NS } from '../../model/time.js';
+import { DamagedLine } from '../entry.js';
+import { parseDurationNs } from '../go-syntax.js';
+
+const DURATION = '(duration: ';
+
+/** Reads `{key:value; key:value; }`, whose values are not escaped. */
+export function splitDetail(text: string, from = 0, to = text.length): Fields {
+  const fields: string[] = [];
+  for (let at = from + 1; at < to;) {
+    const colon = text.indexOf(':', at);
+    const end = text.indexOf('; ', colon);
+    if (colon < 0 || end < 0 || end > to) break;
+    fields.push(text.slice(at, colon), text.slice(colon + 1, end));
+    at = end + 2;
+  }
+  return fields;
+}
+
+/** These begin with the trace, or straight after the one before. Hidden steps may precede any other. */
+function isAnchored(name: string, previous: Part | undefined): boolean {
+  if (previous) return name === 'compare' && previous.name === 'process raft request';
+  return name === 'process raft request' || name.startsWith('agreement among') || name === 'read index received';
+}
+
+/** etcd prints durations only, so steps are laid end to end: `trace[N] 'text' {fields} (duration: D)`. */
+export function parseSteps(steps: unknown, totalNs: number): Part[] {
+  const parts: Part[] = [];
+  let offsetNs = 0;
+  for (const step of Array.isArray(steps) ? (steps as unknown[]) : []) {
+    const text = typeof step === 'string' ? step : '';
+    const nameAt = text.indexOf("'") + 1;
+    const durationAt = text.lastIndexOf(DURATION);
+    const fieldsAt = text.indexOf("' {", nameAt);
+    const nameEnd = fieldsAt < 0 ? text.lastIndexOf("'", durationAt) : fieldsAt;
+    const printedNs = parseDurationNs(text, durationAt + DURATION.length, text.length - 1);
+    if (nameAt === 0 || nameEnd < nameAt || Number.isNaN(printedNs)) throw new DamagedLine('a step is unreadable');
+
+    const durationNs = Math.min(Math.max(0, printedNs), totalNs - offsetNs);
+    const fields = fieldsAt < 0 ? NO_FIELDS : splitDetail(text, fieldsAt + 2, durationAt);
+    const name = interned(text.slice(nameAt, nameEnd));
+    parts.push({ kind: 'step', name, parent: 0, offsetNs, durationNs, timing: undefined, fields, error: undefined });
+    offsetNs += durationNs;
+  }
+  if (totalNs - offsetNs > MILLISECOND_NS) {
+    parts.forEach((part, index) => {
+      if (!isAnchored(part.name, parts[index - 1])) part.timing = 'estimated';
+    });
+  }
+  return parts;
+}

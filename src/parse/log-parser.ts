@@ -1,0 +1,255 @@
+import { contentId } from '../model/id.js';
+import type { FileName } from '../model/input.js';
+import type { LineSink, LogLine, Origin } from '../model/line.js';
+import type { ProblemSink } from '../model/problem.js';
+import type { LogRecord, Milestone, Tick } from '../model/record.js';
+import { APISERVER, ETCD } from '../model/source.js';
+import type { Stamp } from '../model/stamp.js';
+import { clipped, detached } from '../model/text.js';
+import { MILLISECOND_US, SECOND_US } from '../model/time.js';
+import { BlockAssembler, MAX_BLOCK_LINES, isBlockLine, type AssembledBlock } from './apiserver/block-assembler.js';
+import { parseBlock } from './apiserver/block.js';
+import { matchKubernetesMilestone } from './apiserver/milestones.js';
+import { isHttpLine, parseAuditEvent, parseHttpLine } from './apiserver/served.js';
+import { readEntry } from './dialects/index.js';
+import { UNSETTLED, type Draft } from './draft.js';
+import { DamagedLine, type Entry } from './entry.js';
+import { matchEtcdMilestone } from './etcd/milestones.js';
+import { withoutStoredValues } from './etcd/request-text.js';
+import { parseEtcdRequest } from './etcd/requests.js';
+import type { MilestoneMatch } from './milestone-rules.js';
+import { labelSaysEtcd } from './programs.js';
+
+const MAX_WRITERS = 10_000;
+const MAX_SUBJECT_LENGTH = 320;
+const MAX_DETAIL_LENGTH = 500;
+/** A line this long holds a member's own names and addresses. */
+const SELF_IDENTIFYING_LENGTH = 400;
+
+/** What is remembered of one origin between its lines. */
+interface Writer {
+  origin: Origin;
+  blocks: BlockAssembler;
+  minorVersion: number | undefined;
+  previousWallUs: number;
+  /** Of the ordinary lines, only each second's first and last become ticks. */
+  tickSecond: number;
+  heldTick: Draft | undefined;
+}
+
+export interface ParserOptions {
+  keepText: boolean;
+  onDraft(draft: Draft): void;
+  onProblem: ProblemSink;
+}
+
+/** Turns the lines of one log into draft records. */
+export class LogParser implements LineSink {
+  /** Lines that a control-plane logger wrote. */
+  linesRecognised = 0;
+  private file: FileName = UNSETTLED.file;
+  private readonly writers = new Map<string, Writer>();
+  private latestWriter: Writer | undefined;
+  private lastCountedLine = 0;
+
+  constructor(private readonly options: ParserOptions) {}
+
+  /** The first line of every block that is not finished yet. */
+  get openBlocks(): { file: FileName; line: number }[] {
+    return [...this.writers.values()].flatMap(({ blocks }) => blocks.oldestOpen ?? []);
+  }
+
+  /** Lines now come from this file. A block may run on from one rotated file into the next. */
+  startFile(file: FileName): void {
+    this.file = file;
+    this.lastCountedLine = 0;
+  }
+
+  line(line: LogLine): void {
+    try {
+      if (this.take(line, this.writerOf(line.origin)) && line.number !== this.lastCountedLine) {
+        this.lastCountedLine = line.number;
+        this.linesRecognised++;
+      }
+    } catch (error) {
+      if (!(error instanceof DamagedLine)) throw error;
+      this.damage(line.number, `${error.message}; line skipped`);
+    }
+  }
+
+  damage(line: number, cause: string, file = this.file): void {
+    this.options.onProblem({ severity: 'damage', file: file.label, line, cause });
+  }
+
+  /** Hands on whatever waits for a further line. */
+  flush(): void {
+    for (const writer of this.writers.values()) {
+      writer.blocks.closeAll();
+      this.releaseTick(writer);
+    }
+  }
+
+  private take(line: LogLine, writer: Writer): boolean {
+    const { text } = line;
+    if (isBlockLine(text)) return writer.blocks.add(text, undefined, line, this.file);
+    const entry = readEntry(text);
+    if (!entry) return writer.blocks.continueWith(text) || this.takeHeaderless(line, writer);
+    if (entry.family === 'kubernetes') this.takeKubernetes(entry, line, writer);
+    else if (entry.family === 'audit') this.emit(parseAuditEvent(entry, line.number), entry, line, APISERVER);
+    else if (!this.takeEtcd(entry, line, writer)) {
+      if (entry.family === 'etcd') this.tick(entry, line, writer, ETCD);
+      else this.emit(undefined, entry, line, undefined);
+    }
+    return true;
+  }
+
+  /** Under syslog or a cloud export, the wrapper's stamp may be all that a line has. */
+  private takeHeaderless(line: LogLine, writer: Writer): boolean {
+    const stamp = line.wrapperStamp;
+    if (!stamp) return false;
+    const entry: Entry = { family: 'foreign', stamp, message: line.text, caller: '', fields: undefined };
+    const isEtcd = labelSaysEtcd(line.origin.program);
+    if ((isEtcd || line.text.includes('took too long')) && this.takeEtcd(entry, line, writer)) return true;
+    if (isEtcd) this.tick(entry, line, writer, ETCD);
+    return isEtcd || this.takeKubernetesEvent(entry, line, writer);
+  }
+
+  private takeKubernetes(entry: Entry, line: LogLine, writer: Writer): void {
+    const { message, stamp, fields } = entry;
+    writer.blocks.passTime(stamp);
+    if (!isBlockLine(message)) {
+      if (!this.takeKubernetesEvent(entry, line, writer)) this.tick(entry, line, writer, undefined);
+    } else if (!fields) writer.blocks.add(message, stamp, line, this.file);
+    else {
+      for (const text of message.split('\n')) {
+        if (isBlockLine(text)) writer.blocks.add(text, stamp, line, this.file);
+        else if (text) writer.blocks.continueWith(text);
+      }
+    }
+  }
+
+  private takeKubernetesEvent(entry: Entry, line: LogLine, writer: Writer): boolean {
+    const served = isHttpLine(entry) ? parseHttpLine(entry, line.number) : undefined;
+    if (served) this.emit(served, entry, line, undefined);
+    const match = served ? undefined : matchKubernetesMilestone(entry);
+    if (match) {
+      const { event, subject } = this.milestone(match, entry, line, writer, match.rule.program);
+      if (event === 'banner') writer.minorVersion = Number(subject?.split('.')[1]) || undefined;
+    }
+    return served !== undefined || match !== undefined;
+  }
+
+  private takeEtcd(entry: Entry, line: LogLine, writer: Writer): boolean {
+    const request = parseEtcdRequest(entry, line.number);
+    if (request) {
+      if (this.options.keepText) request.operation.text = detached(withoutStoredValues(line.text));
+      this.emit(request, entry, line, ETCD);
+      return true;
+    }
+    const mayBeEtcd = entry.family === 'etcd' || entry.caller === '' || labelSaysEtcd(line.origin.program);
+    const match = mayBeEtcd || entry.caller.startsWith('flags/') ? matchEtcdMilestone(entry) : undefined;
+    if (match) this.milestone(match, entry, line, writer, ETCD);
+    return match !== undefined;
+  }
+
+  private milestone(
+    { rule, groups }: MilestoneMatch,
+    entry: Entry,
+    line: LogLine,
+    writer: Writer,
+    program: string | undefined,
+  ): Milestone {
+    const { stamp } = entry;
+    const subject = groups.subject ?? (typeof rule.subject === 'function' ? rule.subject(entry) : rule.subject);
+    const tookNs = rule.tookNs?.(entry, groups) ?? NaN;
+    // A stamp in whole seconds must not sort before the line above it.
+    const followsWithinSecond =
+      stamp.resolutionUs === SECOND_US && Math.floor(writer.previousWallUs / SECOND_US) === stamp.wallUs / SECOND_US;
+    const milestone: Milestone = {
+      kind: 'milestone',
+      atUs: followsWithinSecond ? writer.previousWallUs : stamp.wallUs,
+      resolutionUs: stamp.resolutionUs,
+      line: line.number,
+      stream: UNSETTLED,
+      id: contentId(entry.fields ? entry.message + JSON.stringify(entry.fields) : entry.message, stamp.wallUs),
+      unique: stamp.resolutionUs < MILLISECOND_US || line.text.length > SELF_IDENTIFYING_LENGTH,
+      event: rule.event,
+      subject: subject && detached(clipped(subject, MAX_SUBJECT_LENGTH)),
+      detail: groups.detail && detached(clipped(groups.detail, MAX_DETAIL_LENGTH)),
+      tookNs: tookNs >= 0 ? tookNs : undefined,
+    };
+    writer.previousWallUs = milestone.atUs;
+    this.releaseTick(writer);
+    this.emit(milestone, entry, line, program);
+    return milestone;
+  }
+
+  private tick({ stamp }: Entry, line: LogLine, writer: Writer, program: string | undefined): void {
+    const { wallUs: atUs, resolutionUs } = stamp;
+    const tick: Tick = { kind: 'tick', atUs, resolutionUs, line: line.number, stream: UNSETTLED };
+    const draft = this.draft(tick, stamp, line, program);
+    const second = Math.floor(atUs / SECOND_US);
+    if (resolutionUs < SECOND_US) writer.previousWallUs = atUs;
+    if (second === writer.tickSecond) writer.heldTick = draft;
+    else {
+      this.releaseTick(writer);
+      writer.tickSecond = second;
+      this.options.onDraft(draft);
+    }
+  }
+
+  private releaseTick(writer: Writer): void {
+    if (writer.heldTick) this.options.onDraft(writer.heldTick);
+    writer.heldTick = undefined;
+  }
+
+  private emit(record: LogRecord | undefined, { stamp }: Entry, line: LogLine, program: string | undefined): void {
+    this.options.onDraft(this.draft(record, stamp, line, program));
+  }
+
+  private draft(record: LogRecord | undefined, stamp: Stamp, line: LogLine, program: string | undefined): Draft {
+    return { record, stamp, wrapperStamp: line.wrapperStamp, origin: line.origin, file: this.file, program };
+  }
+
+  private finishBlock(block: AssembledBlock, writer: Writer): void {
+    const { number, line, file, wrapperStamp } = block;
+    const report = (cause: string): void => this.damage(line, `Trace[${number}]: ${cause}`, file);
+    if (!block.header) return report('its first line is missing; block skipped');
+    try {
+      const { operation, stamp, program, damage } = parseBlock(block, writer.minorVersion);
+      if (block.overlong) report(`it has over ${MAX_BLOCK_LINES} lines; the rest were skipped`);
+      else if (damage) report(damage);
+      if (this.options.keepText) {
+        operation.text = [block.header, ...block.items].map((text) => `Trace[${number}]: ${text}`).join('\n');
+      }
+      const record: LogRecord = {
+        kind: 'block',
+        atUs: stamp.wallUs,
+        resolutionUs: 1,
+        line,
+        stream: UNSETTLED,
+        operation,
+      };
+      this.options.onDraft({ record, stamp, wrapperStamp, origin: writer.origin, file, program });
+    } catch (error) {
+      if (!(error instanceof DamagedLine)) throw error;
+      report(`${error.message}; block skipped`);
+    }
+  }
+
+  private writerOf(origin: Origin): Writer {
+    if (this.latestWriter?.origin === origin) return this.latestWriter;
+    let writer = this.writers.get(origin.key);
+    if (!writer) {
+      if (this.writers.size >= MAX_WRITERS) {
+        this.flush();
+        this.writers.clear();
+      }
+      const blocks = new BlockAssembler((block) => this.finishBlock(block, writer!));
+      writer = { origin, blocks, minorVersion: undefined, previousWallUs: 0, tickSecond: 0, heldTick: undefined };
+      this.writers.set(origin.key, writer);
+    }
+    writer.origin = origin;
+    return (this.latestWriter = writer);
+  }
+}

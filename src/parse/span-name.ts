@@ -1,0 +1,8 @@
+import { memoized } from '../model/text.js';
+
+const namerFor = memoized((action) => memoized((resource) => `${action} ${resource}`));
+
+/** `Update leases`, `range pods`: one shared string for each pair. */
+export function spanName(action: string, resource: string | undefined): string {
+  return resource === undefined ? action : namerFor(action)(resource);
+}

@@ -1,0 +1,86 @@
+import type { ClusterFacts } from '../model/cluster-facts.js';
+import type { InputFile, InputLog } from '../model/input.js';
+import { Failure } from '../model/problem.js';
+import type { LogRecord } from '../model/record.js';
+import type { Micros } from '../model/time.js';
+import { LogParser } from '../parse/log-parser.js';
+import { Settler } from '../parse/settler.js';
+import { Unwrapper } from '../unwrap/unwrapper.js';
+import type { ReadSettings } from './input-options.js';
+
+const MAX_ASSUMPTIONS = 20;
+
+export function assume(facts: ClusterFacts, assumption: string): void {
+  if (facts.assumptions.size < MAX_ASSUMPTIONS) facts.assumptions.add(assumption);
+}
+
+/** Reads one log into records, in the order of its lines. */
+export class LogReader {
+  private readonly settler: Settler;
+  private readonly parser: LogParser;
+
+  constructor(
+    private readonly log: InputLog,
+    private readonly settings: ReadSettings,
+    private readonly facts: ClusterFacts,
+    onRecord: (record: LogRecord) => void,
+  ) {
+    const { year, zone, keepText, onProblem } = settings;
+    const otherLogsUs = (): Micros | undefined => facts.sources[0]?.lastUs;
+    this.settler = new Settler({
+      cluster: facts.name,
+      year,
+      zone,
+      immediate: false,
+      yearHints: () => ({ otherLogsUs: otherLogsUs(), modifiedUs: log.at(-1)?.modifiedUs }),
+      onSource: (source) => facts.sources.push(source),
+      onRecord,
+      onAssumption: (assumption) => assume(facts, assumption),
+    });
+    this.parser = new LogParser({ keepText, onProblem, onDraft: (draft) => this.settler.add(draft) });
+  }
+
+  /** Whether, having been read, its records still wait for `finish` to borrow a year. */
+  get lacksYear(): boolean {
+    return this.settler.lacksYear;
+  }
+
+  /** Yields after each chunk, so that the caller can take the records so far. */
+  async *read(): AsyncGenerator<void> {
+    for (const file of this.log) yield* this.readFile(file);
+    this.parser.flush();
+    if (!this.lacksYear) this.finish();
+  }
+
+  async readAll(): Promise<void> {
+    const reading = this.read();
+    while (!(await reading.next()).done) if (this.settings.signal?.aborted) await reading.return(undefined);
+  }
+
+  finish(): void {
+    this.settler.release();
+  }
+
+  private async *readFile(file: InputFile): AsyncGenerator<void> {
+    const { parser, facts, settings } = this;
+    const unwrapper = new Unwrapper(file.origin, parser);
+    const recognisedBefore = parser.linesRecognised;
+    parser.startFile({ name: file.name, path: file.path, label: file.label });
+    try {
+      for await (const chunk of file.text(settings.onBytesRead)) {
+        unwrapper.push(chunk);
+        yield;
+      }
+    } catch (error) {
+      if (!(error instanceof Failure)) throw error;
+      const cause = error.message.startsWith(`${file.label}: `)
+        ? error.message.slice(file.label.length + 2)
+        : error.message;
+      settings.onProblem({ severity: 'failure', file: file.label, cause });
+    }
+    unwrapper.end();
+    facts.input.files++;
+    facts.input.lines += unwrapper.linesRead;
+    facts.input.skippedLines += Math.max(0, unwrapper.linesRead - (parser.linesRecognised - recognisedBefore));
+  }
+}

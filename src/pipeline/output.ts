@@ -1,0 +1,71 @@
+import type { Destination, Payload } from '../model/payload.js';
+import { Failure } from '../model/problem.js';
+import type { DeliverySummary } from '../model/summary.js';
+import { otlpEncoder, type Encoder } from '../otel/encoder.js';
+import type { Presentation } from '../otel/presentation.js';
+
+/** An encoder and the place where its batches go. */
+export interface Output {
+  encoder(presentation: Presentation): Encoder;
+  /** Nothing more can be delivered here. */
+  readonly failed: boolean;
+  /** Sends what the encoders have finished. Resolves when there is room for more or, with `all`, when all is answered. */
+  drain(all: boolean): Promise<void>;
+  close(complete: boolean): Promise<DeliverySummary>;
+  /** Whether everything so far was delivered. */
+  readonly lossless: boolean;
+}
+
+/** Encoding goes on while one request of each signal is on its way. Metrics must arrive in order. */
+export class OtlpOutput implements Output {
+  private readonly queue: Payload[] = [];
+  private readonly sending = { traces: Promise.resolve(), metrics: Promise.resolve() };
+  private failure: string | undefined;
+  private crash: Error | undefined;
+
+  constructor(private readonly destination: Destination) {}
+
+  get failed(): boolean {
+    return this.failure !== undefined;
+  }
+
+  get lossless(): boolean {
+    const { traces, metrics } = this.destination.counts;
+    return !this.failed && traces.undelivered + metrics.undelivered === 0;
+  }
+
+  encoder(presentation: Presentation): Encoder {
+    return otlpEncoder(
+      (signal) => this.destination.encoding(signal),
+      presentation,
+      (payload) => this.queue.push(payload),
+    );
+  }
+
+  async drain(all: boolean): Promise<void> {
+    for (let payload; (payload = this.queue.shift());) {
+      await this.sending[payload.signal];
+      this.sending[payload.signal] = this.destination.send(payload).catch((error: unknown) => this.fail(error));
+    }
+    if (all) await Promise.all(Object.values(this.sending));
+    if (this.crash) throw this.crash;
+  }
+
+  async close(complete: boolean): Promise<DeliverySummary> {
+    const { destination } = this;
+    await Promise.all(Object.values(this.sending));
+    await destination.close(complete && !this.failed).catch((error: unknown) => this.fail(error));
+    const { traces, metrics } = destination.counts;
+    return {
+      destination: destination.label,
+      spans: { delivered: traces.delivered, undelivered: traces.undelivered },
+      metricPoints: { delivered: metrics.delivered, undelivered: metrics.undelivered },
+      errors: [...new Set([...destination.refusals, ...(this.failure === undefined ? [] : [this.failure])])],
+    };
+  }
+
+  private fail(error: unknown): void {
+    if (error instanceof Failure) this.failure ??= error.message;
+    else this.crash ??= error as Error;
+  }
+}

@@ -1,0 +1,29 @@
+import { UsageError, type Problem, type ProblemSink } from '../model/problem.js';
+import type { ClusterSummary, Summary } from '../model/summary.js';
+
+const MAX_LISTED = 100;
+
+/** Counts every problem of a run, and keeps the first few. */
+export class ProblemLog {
+  readonly totals: Pick<Summary, 'damagedRecords' | 'unreadableFiles' | 'problems'> = {
+    damagedRecords: 0,
+    unreadableFiles: 0,
+    problems: [],
+  };
+
+  constructor(private readonly listener?: ProblemSink) {}
+
+  readonly add = (problem: Problem): void => {
+    this.totals[problem.severity === 'damage' ? 'damagedRecords' : 'unreadableFiles']++;
+    if (this.totals.problems.length < MAX_LISTED) this.totals.problems.push(problem);
+    this.listener?.(problem);
+  };
+
+  /** Throws unless a control-plane log was among the inputs, or an input could not be read and may have held one. */
+  requireRecords(clusters: readonly ClusterSummary[]): void {
+    if (this.totals.unreadableFiles > 0 || clusters.some(({ programs }) => programs.length > 0)) return;
+    throw new NoRecords('no Kubernetes or etcd log lines found in the input; docs/inputs.md lists what can be read');
+  }
+}
+
+export class NoRecords extends UsageError {}

@@ -1,0 +1,54 @@
+import { openDestinations, type ExportOptions } from '../export/destinations.js';
+import { backendLinks } from '../export/links.js';
+import type { Summary } from '../model/summary.js';
+import { HOUR_US, MINUTE_US, SECOND_US } from '../model/time.js';
+import { worstFirst } from '../report/summary/verdict.js';
+import { Conversion, type RunOptions } from './convert.js';
+import { OtlpOutput } from './output.js';
+
+const LINKED_REQUESTS = 2;
+
+/** Adds what a user of a backend needs: links at the log's own time, and a warning if its age may hide the data. */
+function addBackendAdvice(summary: Summary, env: NodeJS.ProcessEnv): void {
+  const endpoint = summary.delivery.find(
+    ({ destination, spans }) => /^\w+:\/\//.test(destination) && spans.delivered > 0,
+  );
+  const clusters = worstFirst(summary.clusters).filter(({ from }) => from !== null);
+  if (!endpoint || clusters.length === 0) return;
+  const exportedUs = (time: string | null): number => Date.parse(time!) * 1000 + summary.timeShiftSeconds * SECOND_US;
+  const fromUs = clusters.reduce((min, { from }) => Math.min(min, exportedUs(from)), Infinity);
+  const toUs = clusters.reduce((max, { to }) => Math.max(max, exportedUs(to)), 0);
+  const { starts, slowest, programs } = clusters[0]!;
+  summary.links = backendLinks(endpoint.destination, env, {
+    fromUs,
+    toUs,
+    clusters: clusters.length > 20 ? [] : clusters.map(({ name }) => name),
+    bootstrapTraceId: starts[0]?.traceId,
+    slowest: slowest.slice(0, LINKED_REQUESTS),
+    service: slowest[0]?.program ?? programs[0]?.name,
+  });
+  const nowUs = Date.now() * 1000;
+  if (fromUs < nowUs - HOUR_US) {
+    summary.notes.push(
+      'This data is over an hour old. The shipped stack keeps it; most other backends drop or hide it unless you add --shift-to now.',
+    );
+  }
+  if (toUs > nowUs + 10 * MINUTE_US)
+    summary.notes.push('Some of this data lies in the future, which backends refuse. Check --timezone and --year.');
+}
+
+/** Converts to an OTLP endpoint, to OTLP JSON files, or to both. */
+export async function convertToDestinations(
+  inputs: readonly string[],
+  options: RunOptions & ExportOptions,
+  env: NodeJS.ProcessEnv,
+): Promise<Summary> {
+  const conversion = new Conversion(options, env);
+  const destinations = await openDestinations(options, env);
+  const summary = await conversion.run(
+    inputs,
+    destinations.map((destination) => new OtlpOutput(destination)),
+  );
+  addBackendAdvice(summary, env);
+  return summary;
+}

@@ -1,0 +1,51 @@
+import { contentId, sameId, spanIdHex, type Id } from '../model/id.js';
+import { hasOperation, type LogRecord } from '../model/record.js';
+import type { Source } from '../model/source.js';
+import type { Micros } from '../model/time.js';
+
+const SOURCE_ID_LENGTH = 12;
+/** Copies of a block differ in their times by under a millisecond, if one has lost its logger's header. */
+const SAME_MOMENT_US = 2_000;
+const MAX_COMPARED = 512;
+
+/**
+ * Drops the second copy of a record, and from then on treats the two logs that hold it as one. Records must come in
+ * time order, so that copies are neighbours. It also gives each source its id.
+ */
+export class Deduplicator {
+  private readonly recent: { id: Id; atUs: Micros; source: Source }[] = [];
+  private readonly originals = new Map<Source, Source>();
+  private readonly sourceIds = new Set<string>();
+
+  isNew(record: LogRecord): boolean {
+    const { stream } = record;
+    if (this.originals.size > 0) stream.source = this.originals.get(stream.source) ?? stream.source;
+    if (record.kind === 'tick') return true;
+    const id = hasOperation(record) ? record.operation.id : record.id;
+    const { source } = stream;
+
+    const oldest = Math.max(0, this.recent.length - MAX_COMPARED);
+    for (let i = this.recent.length - 1; i >= oldest && record.atUs - this.recent[i]!.atUs <= SAME_MOMENT_US; i--) {
+      const seen = this.recent[i]!;
+      if (!sameId(seen.id, id)) continue;
+      if (seen.source !== source) {
+        if (record.kind === 'milestone' && !record.unique) continue;
+        this.originals.set(source, seen.source);
+        stream.source = seen.source;
+        seen.source.lastUs = Math.max(seen.source.lastUs, source.lastUs);
+      }
+      return false;
+    }
+    if (oldest >= MAX_COMPARED) this.recent.splice(0, oldest);
+    this.recent.push({ id, atUs: record.atUs, source });
+    if (source.id === '') this.name(source, id);
+    return true;
+  }
+
+  private name(source: Source, firstRecord: Id): void {
+    let id = spanIdHex(firstRecord).slice(0, SOURCE_ID_LENGTH);
+    // Members that start together can print the same first line in the same millisecond.
+    while (this.sourceIds.has(id)) id = spanIdHex(contentId(id)).slice(0, SOURCE_ID_LENGTH);
+    this.sourceIds.add((source.id = id));
+  }
+}

@@ -1,0 +1,157 @@
+import { isWebhookCall, type Operation } from '../../model/operation.js';
+import type { OperationRecord } from '../../model/record.js';
+import type { Source } from '../../model/source.js';
+import type { SkewSummary } from '../../model/summary.js';
+import { MILLISECOND_NS, MILLISECOND_US, SECOND_US, type Micros } from '../../model/time.js';
+import { assign, pairing, type Pairing } from '../assignment.js';
+import { ContainerIndex, groupBy } from '../time-index.js';
+import { estimateSkew } from './clock-skew.js';
+import type { Family } from './family.js';
+import { gapCost, overlap } from './fit.js';
+import { KEYLESS_WRITE, addSlotsOf, slotKeysOf, type RequestSlots, type Slot } from './slots.js';
+
+/** Step times are truncated to milliseconds. */
+const SLACK_US = 1.5 * MILLISECOND_US;
+/** With no key to go by, only a close fit counts. */
+const KEYLESS_GAP_US = 10 * MILLISECOND_US;
+/** A request that is cancelled ends in the apiserver first. */
+const CANCEL_DELAY_US = 50 * MILLISECOND_US;
+const COSTS = { unpaired: 30, tie: Number(process.env.TIE ?? 0.02) };
+/** An etcd request this slow made its API request slow enough to print. A faster one may belong to an unprinted one. */
+const PRINTED_NS = 500 * MILLISECOND_NS;
+
+interface ClockSkew {
+  etcd: Source;
+  apiserver: Source;
+  skewUs: number;
+  summary: SkewSummary;
+}
+
+/** The slots of one apiserver. */
+interface Side {
+  source: Source;
+  slots: RequestSlots;
+  /** Where its single slots begin in the list of all. */
+  firstSingle: number;
+  single: ContainerIndex;
+  open: ContainerIndex;
+}
+
+interface Fit {
+  index: number;
+  cost: number;
+}
+
+/** Puts etcd requests under the API requests that made them, by key, operation and time. */
+export class EtcdJoiner {
+  readonly skews: ClockSkew[] = [];
+
+  constructor(private readonly family: Family) {}
+
+  /** `owners`: every request, and every storage block without one, that could be behind these records. */
+  join(records: readonly OperationRecord[], owners: readonly Operation[]): void {
+    const allSingle: Slot[] = [];
+    const sides = [...groupBy(owners, ({ stream }) => stream.source)].map(([source, own]): Side => {
+      const slots: RequestSlots = { single: [], open: [] };
+      for (const owner of own) addSlotsOf(owner, slots);
+      const firstSingle = allSingle.length;
+      for (const slot of slots.single) allSingle.push(slot);
+      return {
+        source,
+        slots,
+        firstSingle,
+        single: new ContainerIndex(slots.single),
+        open: new ContainerIndex(slots.open),
+      };
+    });
+    for (const [etcd, own] of groupBy(records, ({ stream }) => stream.source)) {
+      for (const side of sides) this.updateSkew(etcd, own, side);
+    }
+
+    const options: Pairing[] = [];
+    records.forEach((record, left) => {
+      for (const side of sides) {
+        for (const { index, cost } of this.fits(record, side, 'single'))
+          options.push(pairing(left, side.firstSingle + index, cost));
+      }
+    });
+    for (const { left, right, rivals = [] } of assign(options, COSTS)) {
+      this.settle(
+        records[left]!,
+        [right, ...rivals].map((index) => allSingle[index]!),
+      );
+    }
+
+    for (const record of records) {
+      if (this.family.isSettled(record.operation)) continue;
+      const slots = sides.flatMap((side) =>
+        this.fits(record, side, 'open').map(({ index }) => side.slots.open[index]!),
+      );
+      if (slots.length > 0) this.settle(record, slots);
+    }
+  }
+
+  private updateSkew(etcd: Source, records: readonly OperationRecord[], { source, slots }: Side): void {
+    const estimate = estimateSkew(
+      records.map(({ operation }) => operation),
+      slots.single,
+    );
+    if (!estimate) return;
+    const known = this.skews.find((skew) => skew.etcd === etcd && skew.apiserver === source);
+    const { skewUs, requests } = estimate;
+    const files = { etcdFile: records[0]!.stream.file.path, apiserverFile: slots.single[0]!.owner.stream.file.path };
+    const skew = { etcd, apiserver: source, skewUs, summary: { ...files, seconds: skewUs / SECOND_US, requests } };
+    if (known) Object.assign(known, skew);
+    else this.skews.push(skew);
+  }
+
+  private skewUs(etcd: Source, apiserver: Source): number {
+    return this.skews.find((skew) => skew.etcd === etcd && skew.apiserver === apiserver)?.skewUs ?? 0;
+  }
+
+  private fits({ operation, resolutionUs, stream }: OperationRecord, side: Side, kind: keyof RequestSlots): Fit[] {
+    const fromUs = operation.startUs + resolutionUs / 2 - this.skewUs(stream.source, side.source);
+    const toUs = fromUs + operation.durationNs / 1000;
+    const slackUs = SLACK_US + resolutionUs / 2;
+    const heldUntilUs = operation.error === undefined ? toUs : toUs - CANCEL_DELAY_US;
+    const fits: Fit[] = [];
+    for (const key of slotKeysOf(operation.etcd!)) {
+      for (const index of side[kind].holding(key, fromUs, heldUntilUs, slackUs)) {
+        const slot = side.slots[kind][index]!;
+        const [startGapUs, endGapUs] = [fromUs - slot.fromUs, slot.toUs - toUs];
+        if (key === KEYLESS_WRITE && Math.max(startGapUs, endGapUs) > KEYLESS_GAP_US) continue;
+        if (this.isFree(slot, kind, operation, fromUs, toUs)) fits.push({ index, cost: gapCost(startGapUs, endGapUs) });
+      }
+    }
+    return fits;
+  }
+
+  /** A request does one thing at a time, and time that it spent on etcd shows in its steps. */
+  private isFree(
+    { owner, host, tight }: Slot,
+    kind: keyof RequestSlots,
+    operation: Operation,
+    fromUs: Micros,
+    toUs: Micros,
+  ): boolean {
+    if (host.children?.some((child) => child.etcd && overlap(child, operation, 0))) return false;
+    if (tight || operation.durationNs >= PRINTED_NS) return true;
+    if (kind === 'open' && !operation.etcd!.slow) return false;
+    return !owner.parts.some((part) => {
+      const startUs = owner.startUs + part.offsetNs / 1000;
+      const isBusy =
+        isWebhookCall(part.name) || part.name.startsWith('Txn call') || part.name === 'Writing http response done';
+      return isBusy && fromUs < startUs + part.durationNs / 1000 - SLACK_US && toUs > startUs + SLACK_US;
+    });
+  }
+
+  private settle({ operation, stream }: OperationRecord, slots: readonly Slot[]): void {
+    const { owner, host, part } = slots[0]!;
+    if (slots.some((slot) => slot.owner !== owner)) {
+      return this.family.linkCandidates(operation, [...new Set(slots.map((slot) => slot.owner))]);
+    }
+    const evidence = operation.etcd!.key === undefined ? 'operation,time' : 'key,operation,time';
+    const isSkewed = this.skewUs(stream.source, owner.stream.source) !== 0;
+    this.family.adopt(host, part, operation, isSkewed ? `${evidence},clock_skew` : evidence);
+  }
+}

@@ -1,0 +1,132 @@
+import type { EtcdCall, Operation } from '../../model/operation.js';
+import type { OperationRecord } from '../../model/record.js';
+import { MILLISECOND_US, endUs, type Micros } from '../../model/time.js';
+import { assign, pairing, type Pairing } from '../assignment.js';
+import { TimeIndex } from '../time-index.js';
+
+/** One etcd line in the window, and what has been merged into it. */
+export interface EtcdLine {
+  record: OperationRecord;
+  hasStats: boolean;
+  hasWarning: boolean;
+  /** It has become part of another line's operation. */
+  merged: boolean;
+}
+
+/** The lines of a request are usually microseconds apart, but a busy machine can put milliseconds between them. */
+const REACH_US = 50 * MILLISECOND_US;
+const KEYLESS_REACH_US = 10 * MILLISECOND_US;
+/** Wall stamps and monotonic durations are read at slightly different moments. */
+const JITTER_US = 200;
+
+interface MergeRule {
+  /** The moments that should agree. */
+  keeperUs: (operation: Operation) => Micros;
+  otherUs: (operation: Operation) => Micros;
+  /** How much longer the one that encloses the other lasts. */
+  surplusNs: (keeper: Operation, other: Operation) => number;
+  /** Whether the other's ends must lie inside the keeper's. */
+  isInside: boolean;
+}
+
+const startOf = (operation: Operation): Micros => operation.startUs;
+const raftWaitNs = ({ parts }: Operation): number =>
+  parts[0]?.name === 'process raft request' ? parts[0].durationNs : 0;
+
+const STATS_INTO_TRACE: MergeRule = {
+  keeperUs: startOf,
+  otherUs: startOf,
+  surplusNs: (trace, stats) => stats.durationNs - trace.durationNs,
+  isInside: false,
+};
+
+/** A write's warning covers its apply, which follows the wait for raft. A read's ends with the read. */
+const WARNING_INTO_TRACE: MergeRule = {
+  keeperUs: (trace) => (trace.etcd!.access === 'write' ? trace.startUs + raftWaitNs(trace) / 1000 : endUs(trace)),
+  otherUs: (warning) => (warning.etcd!.access === 'write' ? warning.startUs : endUs(warning)),
+  surplusNs: (trace, warning) => trace.durationNs - raftWaitNs(trace) - warning.durationNs,
+  isInside: true,
+};
+
+const WARNING_INTO_STATS: MergeRule = {
+  keeperUs: endUs,
+  otherUs: endUs,
+  surplusNs: (stats, warning) => (warning.etcd!.access === 'write' ? 0 : stats.durationNs - warning.durationNs),
+  isInside: true,
+};
+
+const agree = <T>(left: T | undefined, right: T | undefined): boolean =>
+  left === undefined || right === undefined || left === right;
+
+function mayBeOneRequest(left: EtcdCall, right: EtcdCall): boolean {
+  return (
+    left.method === right.method &&
+    agree(left.key, right.key) &&
+    agree(left.compareRevision, right.compareRevision) &&
+    (left.method !== 'range' || (left.rangeEnd === right.rangeEnd && agree(left.responseCount, right.responseCount)))
+  );
+}
+
+function absorb(keeper: Operation, other: Operation): void {
+  const [call, more] = [keeper.etcd!, other.etcd!];
+  if (call.key === undefined && more.key !== undefined) {
+    keeper.name = other.name;
+    call.key = more.key;
+    call.resource = more.resource;
+  }
+  call.compareRevision ??= more.compareRevision;
+  call.requestBytes ??= more.requestBytes;
+  call.responseBytes ??= more.responseBytes;
+  call.responseCount ??= more.responseCount;
+  call.requestId ??= more.requestId;
+  call.remote ??= more.remote;
+  call.countOnly ||= more.countOnly;
+  call.slow ||= more.slow;
+  keeper.error ??= other.error;
+
+  const line = other.lines[0]!;
+  if (keeper.text !== undefined) {
+    keeper.text = line < keeper.lines[0]! ? `${other.text}\n${keeper.text}` : `${keeper.text}\n${other.text}`;
+  }
+  // Line numbers go with the keeper's file, so one from the next rotated file would mislead.
+  if (other.stream.file !== keeper.stream.file) return;
+  let at = keeper.lines.push(line) - 1;
+  for (; at > 0 && keeper.lines[at - 1]! > line; at--) keeper.lines[at] = keeper.lines[at - 1]!;
+  keeper.lines[at] = line;
+}
+
+function merge(keepers: EtcdLine[], others: EtcdLine[], rule: MergeRule, mark: 'hasStats' | 'hasWarning'): void {
+  if (keepers.length === 0 || others.length === 0) return;
+  const index = TimeIndex.of(keepers, ({ record }) => rule.keeperUs(record.operation));
+  const options: Pairing[] = [];
+  others.forEach(({ record: { operation: other, resolutionUs } }, left) => {
+    const atUs = rule.otherUs(other);
+    index.near(atUs, REACH_US, REACH_US, (right) => {
+      const keeper = keepers[right]!.record.operation;
+      if (!mayBeOneRequest(keeper.etcd!, other.etcd!)) return;
+      const slackUs = Math.max(resolutionUs, keepers[right]!.record.resolutionUs) + JITTER_US;
+      const [outer, inner] = rule.isInside ? [keeper, other] : [other, keeper];
+      if (inner.durationNs > outer.durationNs || inner.startUs < outer.startUs - slackUs) return;
+      if (!rule.isInside && endUs(inner) > endUs(outer) + slackUs) return;
+      const gapUs = Math.max(0, Math.abs(rule.keeperUs(keeper) - atUs) - resolutionUs);
+      if (keeper.etcd!.key === undefined && gapUs > KEYLESS_REACH_US) return;
+      // Durations are exact even where stamps are not. Under the root, one delayed line does not outweigh many exact.
+      options.push(
+        pairing(left, right, 2 * Math.sqrt(gapUs) + Math.sqrt(Math.abs(rule.surplusNs(keeper, other)) / 1000)),
+      );
+    });
+  });
+  for (const { left, right } of assign(options, { unpaired: REACH_US, tie: 0 })) {
+    absorb(keepers[right]!.record.operation, others[left]!.record.operation);
+    keepers[right]![mark] = others[left]!.merged = true;
+  }
+}
+
+/** Merges the warning, trace and `request stats` lines of each request of one member. It may see a line again. */
+export function mergeEtcdLines(lines: readonly EtcdLine[]): void {
+  const free = (kind: OperationRecord['kind'], lacking?: 'hasStats' | 'hasWarning'): EtcdLine[] =>
+    lines.filter((line) => line.record.kind === kind && !line.merged && !(lacking && line[lacking]));
+  merge(free('etcd_trace', 'hasStats'), free('etcd_stats'), STATS_INTO_TRACE, 'hasStats');
+  merge(free('etcd_trace', 'hasWarning'), free('etcd_warning'), WARNING_INTO_TRACE, 'hasWarning');
+  merge(free('etcd_stats', 'hasWarning'), free('etcd_warning'), WARNING_INTO_STATS, 'hasWarning');
+}

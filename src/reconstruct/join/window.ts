@@ -1,0 +1,198 @@
+import type { Operation } from '../../model/operation.js';
+import { hasOperation, type LogRecord, type OperationRecord, type ServedRecord } from '../../model/record.js';
+import { ETCD, type Source } from '../../model/source.js';
+import type { SkewSummary } from '../../model/summary.js';
+import { MILLISECOND_US, SECOND_US, type Micros } from '../../model/time.js';
+import { groupBy } from '../time-index.js';
+import { MAX_SKEW_US } from './clock-skew.js';
+import { EtcdJoiner } from './etcd-requests.js';
+import { Family } from './family.js';
+import { joinMemberApplies } from './member-applies.js';
+import { mergeEtcdLines, type EtcdLine } from './merge-etcd-lines.js';
+import { linkReadLoops } from './read-loops.js';
+import { adoptSeparateBlocks, isSeparateBlock } from './separate-blocks.js';
+import { joinServed } from './served.js';
+
+/** The apiserver gives up on a request after 60 s, so its block comes no later than that after its etcd calls. */
+export const REQUEST_TIMEOUT_US = 65 * SECOND_US;
+/** The lines of one etcd request, and a request's audit event, come within this. */
+const SAME_EVENT_US = 4 * SECOND_US;
+/** Joins are made in rounds over many records, which is faster and lets each see its competitors. */
+const MIN_ROUND_RECORDS = 2_000;
+/** In a storm the window shrinks rather than memory growing. */
+const MAX_WAITING_RECORDS = 100_000;
+const MAX_DEPARTED_RECORDS = 5_000;
+const BURST_GAP_US = 20 * MILLISECOND_US;
+const MAX_BURST_RECORDS = 500;
+
+export interface WindowOptions {
+  /** Every source of the cluster that has been read from so far. */
+  sources: readonly Source[];
+  /** The caller decides when records leave, and partners that come too late are linked. */
+  live: boolean;
+  onRecord(record: LogRecord): void;
+}
+
+interface Waiting extends Omit<EtcdLine, 'record'> {
+  record: LogRecord;
+}
+
+const isEtcdLine = (waiting: Waiting): waiting is EtcdLine =>
+  hasOperation(waiting.record) && waiting.record.kind !== 'block';
+const sourceOf = ({ stream }: { stream: { source: Source } }): Source => stream.source;
+
+/** Holds records until whatever could join them has come, then lets them go in the order in which they came. */
+export class JoinWindow {
+  private readonly family: Family;
+  private readonly etcdJoiner: EtcdJoiner;
+  private waiting: Waiting[] = [];
+  /** Live modes only: operations that have left and could still gain a link. */
+  private departed: OperationRecord[] = [];
+  /** How many of the waiting records have been through merging, and through joining. */
+  private mergedCount = 0;
+  private joinedCount = 0;
+  private nextRoundAt = MIN_ROUND_RECORDS;
+  private sawSeparateBlock = false;
+
+  constructor(private readonly options: WindowOptions) {
+    this.family = new Family(options.live);
+    this.etcdJoiner = new EtcdJoiner(this.family);
+  }
+
+  get skews(): SkewSummary[] {
+    return this.etcdJoiner.skews.map(({ summary }) => summary);
+  }
+
+  get waitingRecords(): LogRecord[] {
+    return this.waiting.map(({ record }) => record);
+  }
+
+  push(record: LogRecord): void {
+    this.waiting.push({ record, hasStats: false, hasWarning: false, merged: false });
+    if (record.kind === 'block' && !this.sawSeparateBlock) this.sawSeparateBlock = isSeparateBlock(record.operation);
+    if (this.options.live || this.waiting.length < this.nextRoundAt) return;
+
+    const { sources } = this.options;
+    const spansHosts = sources.length > 1 && sources.some(({ program }) => program === ETCD);
+    const joinHoldUs = spansHosts || this.sawSeparateBlock ? REQUEST_TIMEOUT_US : SAME_EVENT_US;
+    const atLeast = this.waiting.length >= MAX_WAITING_RECORDS ? this.waiting.length >>> 1 : 0;
+    const before = (holdUs: number): number => this.countBefore(record.atUs - holdUs, atLeast);
+    this.round(before(SAME_EVENT_US / 2), before(joinHoldUs), before(joinHoldUs + (spansHosts ? MAX_SKEW_US : 0)));
+    this.nextRoundAt = Math.min(Math.max(MIN_ROUND_RECORDS, 2 * this.waiting.length), MAX_WAITING_RECORDS);
+  }
+
+  /** Lets the first `count` waiting records go, or all. */
+  release(count = this.waiting.length): void {
+    this.round(this.waiting.length, count, count);
+  }
+
+  /** The records up to a time, and the rest of the burst there, so that competitors are judged together. */
+  private countBefore(timeUs: Micros, atLeast: number): number {
+    const { waiting } = this;
+    let count = Math.max(atLeast, waiting.findLastIndex(({ record }) => record.atUs <= timeUs) + 1);
+    const limit = count === 0 ? 0 : Math.min(waiting.length, count + MAX_BURST_RECORDS);
+    while (count < limit && waiting[count]!.record.atUs - waiting[count - 1]!.record.atUs < BURST_GAP_US) count++;
+    return count;
+  }
+
+  private round(mergeCount: number, joinCount: number, leaveCount: number): void {
+    this.mergeUpTo(Math.max(mergeCount, this.mergedCount));
+    if (joinCount > this.joinedCount) this.joinUpTo(joinCount);
+    const leaving = this.waiting.slice(0, leaveCount);
+    this.waiting = this.waiting.slice(leaveCount);
+    this.mergedCount -= leaving.length;
+    this.joinedCount -= leaving.length;
+    for (const { record, merged } of leaving) {
+      if (merged) continue;
+      if (hasOperation(record)) this.family.finish(record.operation);
+      if (this.options.live && hasOperation(record)) this.departed.push(record);
+      this.options.onRecord(record);
+    }
+    const oldestUs = (this.departed.at(-1)?.atUs ?? 0) - REQUEST_TIMEOUT_US;
+    this.departed = this.departed.slice(-MAX_DEPARTED_RECORDS).filter(({ atUs }) => atUs >= oldestUs);
+  }
+
+  private mergeUpTo(count: number): void {
+    // A line's partner may have fallen into the round before.
+    const fromUs = (this.waiting[this.mergedCount]?.record.atUs ?? Infinity) - SAME_EVENT_US / 2;
+    let first = this.mergedCount;
+    while (first > this.joinedCount && (this.options.live || this.waiting[first - 1]!.record.atUs >= fromUs)) first--;
+    const lines = this.waiting.slice(first, count).filter(isEtcdLine);
+    for (const own of groupBy(lines, ({ record }) => sourceOf(record)).values()) mergeEtcdLines(own);
+    this.mergedCount = count;
+  }
+
+  private joinUpTo(count: number): void {
+    const { family } = this;
+    const recordsOf = (waiting: readonly Waiting[]): LogRecord[] =>
+      waiting.filter(({ merged }) => !merged).map(({ record }) => record);
+    const ripe = recordsOf(this.waiting.slice(this.joinedCount, count));
+    const known = this.departed.concat(recordsOf(this.waiting).filter(hasOperation));
+    const operations = known.map(({ operation }) => operation);
+    const undecided = this.departed.concat(ripe.filter(hasOperation));
+    const ripeEtcd = undecided.filter(({ operation }) => operation.etcd && !family.isSettled(operation));
+    const requests = operations.filter(({ api }) => api?.role === 'request');
+
+    if (this.sawSeparateBlock) {
+      // Blocks go first, and before their time if their request is there, as etcd's requests go under them.
+      const latestUs = count < this.waiting.length ? known.at(-1)!.atUs - SAME_EVENT_US / 2 : Infinity;
+      const blocks = known.filter(({ atUs, operation }) =>
+        atUs <= latestUs || this.options.live ? isSeparateBlock(operation) && !family.isSettled(operation) : false,
+      );
+      const requestsBySource = groupBy(requests, sourceOf);
+      for (const [source, own] of groupBy(blocks, sourceOf)) {
+        adoptSeparateBlocks(
+          own.map(({ operation }) => operation),
+          requestsBySource.get(source) ?? [],
+          family,
+        );
+      }
+    }
+    if (ripeEtcd.length > 0) this.joinEtcd(ripeEtcd, known, operations);
+    this.joinServed(requests);
+    this.joinedCount = count;
+  }
+
+  private joinEtcd(
+    ripe: readonly OperationRecord[],
+    known: readonly OperationRecord[],
+    operations: readonly Operation[],
+  ): void {
+    const { family } = this;
+    const loops = groupBy(
+      known.filter(({ operation }) => operation.etcd?.access === 'read_loop'),
+      sourceOf,
+    );
+    const departed = new Set(this.departed);
+    for (const [source, reads] of groupBy(
+      ripe.filter((read) => read.operation.etcd!.access === 'read' && !departed.has(read)),
+      sourceOf,
+    )) {
+      linkReadLoops(reads, loops.get(source) ?? [], family);
+    }
+    if (this.options.sources.length < 2) return;
+
+    const applies = ripe.map(({ operation }) => operation).filter(({ etcd }) => etcd!.applyOnly);
+    if (applies.length > 0)
+      joinMemberApplies(
+        applies,
+        operations.filter(({ etcd }) => etcd?.access === 'write'),
+        family,
+      );
+    const owners = operations.filter(
+      ({ api, parent }) => api?.role === 'request' || (api?.role === 'storage' && !parent),
+    );
+    if (owners.length > 0)
+      this.etcdJoiner.join(
+        ripe.filter(({ operation }) => !family.isSettled(operation)),
+        owners,
+      );
+  }
+
+  private joinServed(requests: readonly Operation[]): void {
+    const waiting = new Map<ServedRecord, Waiting>();
+    for (const each of this.waiting) if (each.record.kind === 'served' && !each.merged) waiting.set(each.record, each);
+    if (waiting.size > 0)
+      for (const record of joinServed([...waiting.keys()], requests)) waiting.get(record)!.merged = true;
+  }
+}

@@ -1,0 +1,118 @@
+import type { Activity } from '../../model/finding.js';
+import type { Milestone, MilestoneEvent } from '../../model/record.js';
+import { clipped } from '../../model/text.js';
+import { MINUTE_US, endUs, type Micros } from '../../model/time.js';
+import { between, type Mark } from './between.js';
+import type { BootPlan } from './boot-plans.js';
+
+/** A program that works and has logged no start-up line for this long has started, whatever is still open. */
+const SETTLED_AFTER_US = 2 * MINUTE_US;
+const MAX_PHASES = 500;
+
+/** Informer names can be whole Go types. */
+function waitName(subject: string): string {
+  const name = subject.replace(/ controller$/, '').replace(/^\*?\w+\.(\w+)\[\*?[\w./-]*\.(\w+).*/s, '$1 $2');
+  return `sync ${clipped(name, 80)}`;
+}
+
+/** One start of one process, from its first line until it has finished or has failed to. */
+export class Boot {
+  private readonly phases: Activity[] = [];
+  private readonly seen = new Map<MilestoneEvent, Milestone>();
+  /** By name. Null once two of one name overlap, as their ends cannot be told apart. */
+  private readonly waits = new Map<string, Milestone | null>();
+  private lastClose: Mark;
+  private lastClosedPhase = -1;
+  private lastProgress: Mark;
+  private version: string | undefined;
+
+  constructor(
+    private readonly plan: BootPlan,
+    readonly first: Mark,
+    private readonly banner: Milestone,
+  ) {
+    this.lastClose = this.lastProgress = first;
+  }
+
+  has(event: MilestoneEvent): boolean {
+    return this.seen.has(event);
+  }
+
+  /** When it counts as over, unless more start-up lines come. */
+  get overAtUs(): Micros {
+    const awaitsCaches = [...this.waits.values()].some(Boolean);
+    if (this.has(this.plan.done)) return this.lastProgress.atUs + this.plan.lingerUs * (awaitsCaches ? 3 : 1);
+    return this.has(this.plan.working) ? this.lastProgress.atUs + SETTLED_AFTER_US : Infinity;
+  }
+
+  add(milestone: Milestone): void {
+    const { event, subject } = milestone;
+    if (event === 'banner' || event === 'configured') this.version ??= subject?.replace(/^v/, '');
+    if (this.phases.length >= MAX_PHASES || this.waits.size >= MAX_PHASES) return;
+    if (event === 'wait_begun' && subject) this.waits.set(subject, this.waits.has(subject) ? null : milestone);
+    if (event === 'wait_ended' && subject) {
+      const begun = this.waits.get(subject);
+      if (begun) this.addPhase(waitName(subject), begun, milestone);
+      this.waits.delete(subject);
+    }
+    this.closePhase(milestone);
+    if (!this.seen.has(event)) this.seen.set(event, milestone);
+  }
+
+  /** `last`: the run's last line, if the run or the log ends here. */
+  finish(last: Mark | undefined): Activity {
+    const incomplete = last !== undefined && !this.has(this.plan.done) && !this.isStandby();
+    if (incomplete) {
+      const next = this.plan.phases.slice(this.lastClosedPhase + 1);
+      const open = next.findLast(({ opens }) => opens && this.has(opens)) ?? next.find(({ opens }) => !opens);
+      const from = (open?.opens && this.seen.get(open.opens)) || this.lastClose;
+      if (open) this.addPhase(open.name, from, last, true);
+      for (const [subject, begun] of this.waits) if (begun) this.addPhase(waitName(subject), begun, last, true);
+    }
+    const { program } = this.first.stream.source;
+    const facts = { version: this.version, ...(incomplete && { incomplete }) };
+    const boot = between(
+      'bootstrap',
+      `start ${program}`,
+      this.banner.id,
+      this.first,
+      incomplete ? last : this.lastProgress,
+      facts,
+    );
+    boot.children = this.phases.filter((phase) => endUs(phase) <= endUs(boot)).sort((a, b) => a.startUs - b.startUs);
+    if (incomplete) boot.error = 'the start never finished';
+    return boot;
+  }
+
+  /** A standby never gets the lease, and without leader election none is asked for. */
+  private isStandby(): boolean {
+    return this.plan.done === 'lease_acquired' && this.has(this.plan.working);
+  }
+
+  private closePhase(milestone: Milestone): void {
+    const index = this.plan.phases.findIndex(({ closes }) => closes === milestone.event);
+    const phase = this.plan.phases[index];
+    if (!phase || index < this.lastClosedPhase || (index === this.lastClosedPhase && !phase.repeat)) return;
+    let from = (phase.opens && this.seen.get(phase.opens)) || this.lastClose;
+    if (index === this.lastClosedPhase && phase.repeat === 'extends') {
+      const [earlier] = this.phases.splice(
+        this.phases.findLastIndex(({ name }) => name === phase.name),
+        1,
+      );
+      from = { ...milestone, atUs: earlier!.startUs, line: earlier!.lines[0]! };
+    } else if (milestone.tookNs !== undefined) {
+      from = { ...milestone, atUs: Math.max(this.first.atUs, milestone.atUs - Math.round(milestone.tookNs / 1000)) };
+    }
+    this.addPhase(phase.name, from, milestone);
+    this.lastClose = milestone;
+    this.lastClosedPhase = index;
+  }
+
+  private addPhase(name: string, from: Mark, to: Mark, incomplete = false): void {
+    const phase = between('phase', name, this.banner.id, from, to, incomplete ? { incomplete } : {});
+    // Phases of one name, such as one for each listener, differ in their place.
+    phase.id = { ...phase.id, b: (phase.id.b + this.phases.filter((other) => other.name === name).length) | 0 };
+    this.phases.push(phase);
+    if (to.atUs >= this.lastProgress.atUs) this.lastProgress = to;
+  }
+}

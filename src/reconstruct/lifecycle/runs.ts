@@ -1,0 +1,98 @@
+import type { Activity } from '../../model/finding.js';
+import type { LogRecord, Milestone } from '../../model/record.js';
+import { ETCD } from '../../model/source.js';
+import { MINUTE_US, SECOND_US, type Micros } from '../../model/time.js';
+import { between, type Mark } from './between.js';
+import type { BootPlan } from './boot-plans.js';
+import { Boot } from './boot.js';
+
+/** Option warnings come just before the banner. */
+const PREAMBLE_US = 2 * SECOND_US;
+/** Draining can take as long as the longest request. */
+const SHUTDOWN_QUIET_US = 2 * MINUTE_US;
+
+interface Shutdown {
+  first: Milestone;
+  last: Mark;
+  ended: boolean;
+}
+
+/** Follows one source through its starts and shutdowns. */
+export class RunTracker {
+  private boot: Boot | undefined;
+  private shutdown: Shutdown | undefined;
+  private lastLine: Mark | undefined;
+  /** Lines that may prove to open the next run, and the line before them. */
+  private preamble: { first: Mark; before: Mark | undefined } | undefined;
+
+  constructor(
+    private readonly plan: BootPlan,
+    private readonly onBoot: (boot: Activity) => void,
+    private readonly onShutdown: (shutdown: Activity) => void,
+  ) {}
+
+  /** The first line of a start that is under way. */
+  get startingSince(): Mark | undefined {
+    return this.boot?.first;
+  }
+
+  add(record: LogRecord): void {
+    const event = record.kind === 'milestone' ? record.event : undefined;
+    if (this.preamble && record.atUs - this.preamble.first.atUs > PREAMBLE_US) this.preamble = undefined;
+    if (!this.lastLine || event === 'preamble') this.preamble ??= { first: record, before: this.lastLine };
+    if (record.kind === 'milestone') this.addMilestone(record);
+    this.lastLine = record;
+  }
+
+  /** Ends what the passing of time has ended. */
+  advance(nowUs: Micros): void {
+    if (this.boot && nowUs > this.boot.overAtUs) this.endBoot(undefined);
+    if (this.shutdown && nowUs > this.shutdown.last.atUs + SHUTDOWN_QUIET_US) this.endShutdown();
+  }
+
+  /** The log ends. */
+  flush(): void {
+    this.endBoot(this.lastLine);
+    this.endShutdown();
+  }
+
+  private addMilestone(milestone: Milestone): void {
+    const { event } = milestone;
+    // etcd 3.4's zap logger prints no banner.
+    const isFallbackBanner =
+      event === 'configured' && milestone.stream.source.program === ETCD && this.boot?.has(event) !== false;
+    if (event === 'banner' || isFallbackBanner) {
+      const { first, before } = this.preamble ?? { first: milestone, before: this.lastLine };
+      this.endBoot(before);
+      this.endShutdown();
+      this.boot = new Boot(this.plan, first, milestone);
+    }
+    if (event === 'shutdown_begun' && !this.shutdown) {
+      this.endBoot(this.lastLine);
+      this.shutdown = { first: milestone, last: milestone, ended: false };
+    }
+    this.boot?.add(milestone);
+    if (event !== 'preamble') this.preamble = undefined;
+    if (this.shutdown && event.startsWith('shutdown_')) {
+      this.shutdown.last = milestone;
+      this.shutdown.ended = event === 'shutdown_ended';
+      if (this.shutdown.ended) this.endShutdown();
+    }
+  }
+
+  private endBoot(last: Mark | undefined): void {
+    const { boot } = this;
+    this.boot = undefined;
+    if (boot) this.onBoot(boot.finish(last));
+  }
+
+  private endShutdown(): void {
+    if (!this.shutdown) return;
+    const { first, last, ended } = this.shutdown;
+    const span = between('shutdown', `stop ${first.stream.source.program}`, first.id, first, last);
+    // Most programs announce no exit, so the last line about stopping has to stand for it.
+    if (!ended) span.timing = 'estimated';
+    this.shutdown = undefined;
+    this.onShutdown(span);
+  }
+}

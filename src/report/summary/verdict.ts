@@ -1,0 +1,64 @@
+import { causeName, type StallCause } from '../../model/finding.js';
+import type { ClusterSummary } from '../../model/summary.js';
+import { counted } from '../../model/text.js';
+import { SECOND_NS, formatDuration } from '../../model/time.js';
+
+export const formatSeconds = (seconds: number): string => formatDuration(seconds * SECOND_NS);
+
+/** Brief, isolated stalls happen in every cluster. */
+const CALM_STALLED_SHARE = 0.02;
+const CALM_LONGEST_STALL_SECONDS = 2;
+
+type Facts = Omit<ClusterSummary, 'verdict'>;
+
+export function isCalm({ stalls, stalledSeconds, seconds, leaseRiskCount, starts }: Facts): boolean {
+  const stallsAreBrief =
+    (stalls[0]?.seconds ?? 0) < CALM_LONGEST_STALL_SECONDS && stalledSeconds <= CALM_STALLED_SHARE * seconds;
+  return stallsAreBrief && leaseRiskCount === 0 && starts.every(({ complete }) => complete);
+}
+
+function stallVerdict(cluster: Facts): string {
+  const { stallCount, stalledSeconds, seconds, stalledSecondsByCause, programs } = cluster;
+  if (stallCount === 0) {
+    const slowRequests = programs.reduce((sum, program) => sum + program.slowRequests, 0);
+    return slowRequests === 0
+      ? 'No slow requests were logged.'
+      : `No stalls; ${counted(slowRequests, 'slow request')}, all brief.`;
+  }
+  const causes = (Object.entries(stalledSecondsByCause) as [StallCause, number][]).sort((a, b) => b[1] - a[1]);
+  const named = causes
+    .slice(0, 3)
+    .map(([cause, time]) => causeName(cause) + (causes.length > 1 ? ` ${formatSeconds(time)}` : ''));
+  const share = `${formatSeconds(stalledSeconds)} of ${formatSeconds(seconds)}`;
+  const opening = isCalm(cluster)
+    ? `Mostly healthy: ${counted(stallCount, 'brief stall')}, ${share}`
+    : `Stalled for ${share}`;
+  return `${opening} (${named.join(', ')}).`;
+}
+
+export function clusterVerdict(cluster: Facts): string {
+  const { leaseRiskCount, failingWebhooks, starts, programs } = cluster;
+  if (programs.length === 0) return 'No control-plane log.';
+  const unfinished = starts.filter(({ complete }) => !complete).length;
+  const sentences = [
+    stallVerdict(cluster),
+    unfinished > 0 && `${counted(unfinished, 'start')} never finished.`,
+    leaseRiskCount > 0 && `${counted(leaseRiskCount, 'lease renewal')} came near the deadline.`,
+    failingWebhooks.length > 0 && `${counted(failingWebhooks.length, 'webhook')} failed.`,
+  ];
+  return sentences.filter(Boolean).join(' ');
+}
+
+export const worstFirst = (clusters: readonly ClusterSummary[]): ClusterSummary[] =>
+  clusters.toSorted((a, b) => b.stalledSeconds - a.stalledSeconds);
+
+export function overallVerdict(clusters: readonly ClusterSummary[]): string {
+  const [worst] = worstFirst(clusters);
+  if (!worst) return 'Nothing to convert.';
+  if (clusters.length === 1) return worst.verdict;
+  const troubled = clusters.filter((cluster) => !isCalm(cluster)).length;
+  const all = counted(clusters.length, 'cluster');
+  return troubled === 0
+    ? `No trouble in ${all}.`
+    : `Trouble in ${troubled} of ${all}; the most stalled is ${worst.name}.`;
+}
