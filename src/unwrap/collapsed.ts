@@ -70,13 +70,13 @@ export class CollapsedLine {
 
   /** Where the first record had a prefix, so have the others. */
   private prefixLength(before: string): number {
-    return this.line.stamp ? (TRAILING_PREFIX.exec(before)?.[0].length ?? 0) : 0;
+    return this.line.wrapperStamp ? (TRAILING_PREFIX.exec(before)?.[0].length ?? 0) : 0;
   }
 
   private hand(text: string): void {
-    const { number, writer, stamp, depth } = this.line;
+    const { number, writer, wrapperStamp, depth } = this.line;
     if (this.skipping) this.skipping = false;
     else if (text.length > MAX_RECORD_CHARS) this.peeler.damage(number, RECORD_TOO_LONG);
-    else this.onRecord(new Line(text.trim(), number, writer, stamp, depth));
+    else this.onRecord(new Line(text.trim(), number, writer, wrapperStamp, depth));
   }
 }

@@ -3,12 +3,15 @@ import type { Line } from './line.js';
 import { hasMarker, newMarkerIndex } from './payload.js';
 import type { Holder, Peeling } from './wrapper.js';
 
+const LINES_THAT_SHOW_ORDER = 256;
+
 /** Joins the parts into which a container runtime splits the long lines of one stream. */
 export class Partials implements Holder {
   private sawLineBreak = false;
   private first: Line | undefined;
   private parts: string[] = [];
   private heldChars = 0;
+  private linesToSample = LINES_THAT_SHOW_ORDER;
   private lastUs = NaN;
   /** Steps back in time, less steps forward. Above zero, the file runs newest first. */
   private backwardSteps = 0;
@@ -29,9 +32,12 @@ export class Partials implements Holder {
 
   /** False when the line is whole, and stays with the caller. */
   take(line: Line, isPartial: boolean): boolean {
-    const atUs = line.stamp?.wallUs ?? NaN;
-    this.backwardSteps += Math.sign(this.lastUs - atUs) || 0;
-    this.lastUs = atUs;
+    if (this.linesToSample > 0) {
+      const atUs = line.wrapperStamp?.wallUs ?? NaN;
+      this.backwardSteps += Math.sign(this.lastUs - atUs) || 0;
+      this.lastUs = atUs;
+      this.linesToSample--;
+    }
     if (this.first && this.heldBackwards && !isPartial) this.flush();
     if (!this.first) {
       this.heldBackwards = !isPartial && this.backwardSteps > 0;

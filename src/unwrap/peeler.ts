@@ -48,12 +48,12 @@ export class Peeler implements Peeling {
       end = text.indexOf('\n', start);
       if (end < 0) end = text.length;
       const content = text.slice(start, text[end - 1] === '\r' ? end - 1 : end);
-      this.peel(new Line(content, line.number, line.writer, line.stamp, line.depth));
+      this.peel(new Line(content, line.number, line.writer, line.wrapperStamp, line.depth));
     }
   }
 
-  emit({ text, number, writer, stamp }: Line): void {
-    this.sink.line({ text, number, origin: writer.origin, wrapperStamp: stamp });
+  emit(line: Line): void {
+    this.sink.line(line);
   }
 
   damage(lineNumber: number, cause: string): void {
@@ -128,7 +128,7 @@ export class Peeler implements Peeling {
     if (!header || header.depth <= line.depth) return;
     if (!header.text.includes(line.text.slice(0, line.text.indexOf(']') + 1))) return;
     line.writer = header.writer;
-    line.stamp = header.stamp;
+    line.wrapperStamp = header.wrapperStamp;
     line.depth = header.depth;
   }
 

@@ -81,16 +81,15 @@ export class JsonDocument implements Reader, Holder {
       }
     } catch (error) {
       if (!(error instanceof JsonError)) throw error;
-      if (error.message !== JSON_CUT) this.tree.hasKey = true;
       this.abandon(error.message);
       return false;
     }
   }
 
   private beginValue(lineNumber: number): void {
-    const { writer, stamp, depth } = this.start;
+    const { writer, wrapperStamp, depth } = this.start;
     this.heldFromLine = lineNumber;
-    this.tree = new JsonTree(new Line('', lineNumber, writer, stamp, depth), new RecordWalker(this.peeler));
+    this.tree = new JsonTree(new Line('', lineNumber, writer, wrapperStamp, depth), new RecordWalker(this.peeler));
     this.scanner = new JsonScanner(this.tree);
   }
 
@@ -107,7 +106,7 @@ export class JsonDocument implements Reader, Holder {
     const firstLine = this.heldFromLine;
     this.release();
     // A lone bracket in some other text is no loss.
-    if (firstLine !== undefined && this.tree.hasKey) this.peeler.damage(firstLine, cause);
+    if (firstLine !== undefined && (this.tree.hasKey || cause !== JSON_CUT)) this.peeler.damage(firstLine, cause);
   }
 
   private release(): void {

@@ -115,7 +115,7 @@ export class JsonTree implements JsonEvents {
     if (frame?.place) place = frame.place;
     else for (const { value } of this.frames) if (isFields(value)) place = described(place, value);
     if (frame && Array.isArray(frame.value)) frame.place = place;
-    return new Line('', lineNumber, place.writer, place.stamp, place.depth);
+    return new Line('', lineNumber, place.writer, place.wrapperStamp, place.depth);
   }
 
   private hold(chars: number): void {

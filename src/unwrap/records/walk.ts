@@ -31,7 +31,7 @@ export function isApiObject({ kind, apiVersion, metadata }: Fields): boolean {
 /** The place of whatever `fields` holds: the same line, with the time and names that they give. */
 export function described(place: Line, fields: Fields, description = new Description(fields)): Line {
   const writer = place.writer.with(description.labels, place.number);
-  return new Line('', place.number, writer, betterStamp(place.stamp, description.stamp), place.depth);
+  return new Line('', place.number, writer, betterStamp(place.wrapperStamp, description.stamp), place.depth);
 }
 
 /** A table given as column names and rows, as Log Analytics does. */
@@ -68,7 +68,7 @@ export class RecordWalker {
     // Loki's [time, line] or [time, line, labels]; Fluent Bit's [time, record].
     const stamp = list.length >= 2 && list.length <= 3 ? stampOf(list[0]) : undefined;
     if (stamp) {
-      const timed = new Line('', place.number, place.writer, betterStamp(place.stamp, stamp), place.depth);
+      const timed = new Line('', place.number, place.writer, betterStamp(place.wrapperStamp, stamp), place.depth);
       return typeof list[1] === 'string' ? this.send(list[1], timed) : this.walk(list[1], timed, undefined, depth + 1);
     }
     const isText = list.some((item) => typeof item === 'string' && hasMarker(item));
@@ -146,7 +146,7 @@ function isDockerRecord(fields: Fields): boolean {
 }
 
 function restored({ message, ...fields }: Fields, place: Line): Fields {
-  const stamp = betterStamp(place.stamp, new Description(fields).stamp);
+  const stamp = betterStamp(place.wrapperStamp, new Description(fields).stamp);
   const atUs = stamp?.offsetUs === undefined ? undefined : stamp.wallUs - stamp.offsetUs;
   const ts =
     atUs && new Date(Math.floor(atUs / 1000)).toISOString().replace('Z', `${String(atUs % 1000).padStart(3, '0')}Z`);

@@ -1,4 +1,3 @@
-import { parseIsoStamp } from '../../model/stamp.js';
 import { Partials } from '../partials.js';
 import type { Wrapper } from '../wrapper.js';
 
@@ -13,7 +12,7 @@ export const cri: Wrapper = {
     if (!PREFIX.test(text)) return undefined;
     const length = PREFIX.lastIndex;
     const flagAt = text[length - 1] === ' ' ? length - 2 : length - 1;
-    line.strip(length, parseIsoStamp(text));
+    line.stripTimed(length);
     line.afterTime = false;
     if (line.continues) return 'peeled';
     const partials = Partials.of(line, text[flagAt - 2] === 'r', peeler);

@@ -18,7 +18,7 @@ export const syslog: Wrapper = {
     if (!pid) {
       if (!line.afterTime || !host) return undefined;
       // After a time of any other kind, two words and a colon may just be the start of a message.
-      const isPlain = line.stamp?.hasYear === false || programIn(program) !== undefined;
+      const isPlain = line.wrapperStamp?.hasYear === false || programIn(program) !== undefined;
       if (!isPlain && !peeler.confirmsPrefix(header, hasMarker(line.text))) return undefined;
     }
     return stripSyslogHeader(line, peeler, header.length, host, program);

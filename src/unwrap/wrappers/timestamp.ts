@@ -42,7 +42,7 @@ export const timestamp: Wrapper = {
   firstCharacter: /[\p{L}\d[]/u,
   peel(line) {
     RFC_3339.lastIndex = 0;
-    if (RFC_3339.test(line.text)) return line.strip(RFC_3339.lastIndex, parseIsoStamp(line.text));
+    if (RFC_3339.test(line.text)) return line.stripTimed(RFC_3339.lastIndex);
     const [prefix, stamp] = leadingTime(line.text) ?? [];
     if (prefix === undefined) return undefined;
     line.strip(prefix.length, stamp);

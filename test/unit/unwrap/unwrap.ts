@@ -11,7 +11,10 @@ export interface Unwrapped {
 export function started(origin: Origin = { key: 'file' }, firstLineNumber = 1): Unwrapped {
   const lines: LogLine[] = [];
   const damage: Unwrapped['damage'] = [];
-  const sink = { line: (line: LogLine) => lines.push(line), damage: (...args: [number, string]) => damage.push(args) };
+  const sink = {
+    line: ({ text, number, origin, wrapperStamp }: LogLine) => lines.push({ text, number, origin, wrapperStamp }),
+    damage: (...args: [number, string]) => damage.push(args),
+  };
   return { unwrapper: new Unwrapper(origin, sink, firstLineNumber), lines, damage };
 }
 
