@@ -1,0 +1,80 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Point } from './otlp.js';
+import { ROOT, getJson } from './programs.js';
+import type { Backend } from './stack.js';
+
+export interface Query {
+  expr: string;
+  instant: boolean;
+  exemplar?: boolean;
+}
+
+interface Panel {
+  title: string;
+  targets: Query[];
+}
+
+/** What a person has chosen at the top of the dashboard. */
+export interface View {
+  fromMs: number;
+  toMs: number;
+  /** A regular expression. */
+  cluster?: string;
+  stepSeconds?: number;
+}
+
+export interface Series {
+  labels: Record<string, string>;
+  values: number[];
+}
+
+type Sample = [time: number, value: string];
+
+const GRID_SECONDS = 15;
+const MARGIN_MS = 60_000;
+
+export function panels(): Panel[] {
+  const dashboard = JSON.parse(readFileSync(join(ROOT, 'collector-config/grafana/dashboards/retrospan.json'), 'utf8'));
+  return (dashboard.panels as Panel[]).filter((panel) => panel.targets);
+}
+
+export function viewOf(points: Point[], cluster?: string): View {
+  return { fromMs: points[0]!.timeMs - MARGIN_MS, toMs: points.at(-1)!.timeMs + MARGIN_MS, cluster };
+}
+
+/** Fills in the variables, and aligns a graph's range to its step, as Grafana does. */
+function parametersOf({ expr, instant }: Query, view: View): string {
+  const { fromMs, toMs, cluster = '.*', stepSeconds = GRID_SECONDS } = view;
+  const aligned = (timeMs: number): number => Math.floor(timeMs / 1000 / stepSeconds) * stepSeconds;
+  const query = expr
+    .replaceAll('$__range', `${Math.round((toMs - fromMs) / 1000)}s`)
+    .replaceAll('$__interval', `${stepSeconds}s`)
+    .replaceAll('$cluster', cluster);
+  const times = instant ? { time: toMs / 1000 } : { start: aligned(fromMs), end: aligned(toMs), step: stepSeconds };
+  return new URLSearchParams(Object.entries({ query, ...times }).map(([name, value]) => [name, `${value}`])).toString();
+}
+
+export async function runQuery(prometheus: Backend, query: Query, view: View): Promise<Series[]> {
+  type Result = { data: { result: { metric: Series['labels']; value?: Sample; values?: Sample[] }[] } };
+  const path = query.instant ? 'query' : 'query_range';
+  const { data } = await getJson<Result>(`${prometheus.url}/api/v1/${path}?${parametersOf(query, view)}`);
+  return data.result.map(({ metric, value, values = value ? [value] : [] }) => ({
+    labels: metric,
+    values: values.map((sample) => Number(sample[1])),
+  }));
+}
+
+/** Everything that a panel shows, added up. Of a heatmap that is the bucket that holds all the others. */
+export async function panelTotal(prometheus: Backend, title: string, view: View): Promise<number> {
+  const query = panels().find((panel) => panel.title === title)?.targets[0];
+  if (!query) throw new Error(`the dashboard has no panel "${title}"`);
+  const series = (await runQuery(prometheus, query, view)).filter(({ labels }) => !labels.le || labels.le === '+Inf');
+  return series.flatMap(({ values }) => values).reduce((total, value) => total + value, 0);
+}
+
+export async function exemplarLabels(prometheus: Backend, query: Query, view: View): Promise<Series['labels'][]> {
+  type Result = { data: { exemplars: { labels: Series['labels'] }[] }[] };
+  const { data } = await getJson<Result>(`${prometheus.url}/api/v1/query_exemplars?${parametersOf(query, view)}`);
+  return data.flatMap((series) => series.exemplars.map((exemplar) => exemplar.labels));
+}
