@@ -1,18 +1,21 @@
-import type { ClusterFacts } from '../model/cluster-facts.js';
+import { newClusterFacts, type ClusterFacts } from '../model/cluster-facts.js';
 import type { Finding } from '../model/finding.js';
 import type { InputCluster } from '../model/input.js';
+import { Redactor } from '../redact/redactor.js';
 import { Analyzer } from './analyzer.js';
 import type { ReadSettings } from './input-options.js';
 import { readInOrder } from './order/read-in-order.js';
 
 const BATCH_FINDINGS = 1_000;
 
+type Batches = AsyncGenerator<Finding[]>;
+
 /** The findings of one cluster, in batches. Reading goes on only when the next batch is asked for. */
-export async function* analyze(
-  cluster: InputCluster,
-  settings: ReadSettings,
-  facts: ClusterFacts,
-): AsyncGenerator<Finding[]> {
+export function analyze(cluster: InputCluster, settings: ReadSettings, facts: ClusterFacts): Batches {
+  return (settings.redact ? redactedFindings : plainFindings)(cluster, settings, facts);
+}
+
+async function* plainFindings(cluster: InputCluster, settings: ReadSettings, facts: ClusterFacts): Batches {
   const findings: Finding[] = [];
   const analyzer = new Analyzer(facts, (finding) => findings.push(finding));
   for await (const records of readInOrder(cluster, settings, facts)) {
@@ -22,4 +25,19 @@ export async function* analyze(
   }
   analyzer.flush();
   while (findings.length > 0) yield findings.splice(0, BATCH_FINDINGS);
+}
+
+/** Joins and diagnoses need the true names, so those stay in facts of their own, which the caller never sees. */
+async function* redactedFindings(cluster: InputCluster, settings: ReadSettings, facts: ClusterFacts): Batches {
+  // Only a cluster that no archive or folder gave its name to has such a key.
+  const redactor = new Redactor({ hideClusterName: cluster.key !== `/${cluster.name}` });
+  const trueFacts = newClusterFacts(facts.name);
+  const onProblem: ReadSettings['onProblem'] = (problem) => settings.onProblem(redactor.problem(problem));
+  try {
+    for await (const findings of plainFindings(cluster, { ...settings, onProblem }, trueFacts)) {
+      yield findings.map((finding) => redactor.finding(finding));
+    }
+  } finally {
+    Object.assign(facts, redactor.facts(trueFacts));
+  }
 }

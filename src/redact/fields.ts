@@ -1,0 +1,60 @@
+import type { Fields } from '../model/operation.js';
+import { redactError, redactLabel, redactText } from './free-text.js';
+import { redactKey, redactSegments, redactUrlPath } from './paths.js';
+import type { Pseudonym } from './pseudonyms.js';
+import { isUuid } from './vocabulary.js';
+
+type Redaction = (value: string, pseudonym: Pseudonym) => string;
+
+/** A field that a later release adds is read as the tail of the one before it. */
+const UNKNOWN_TAIL = /(,[\w.-]+:.*)/s;
+const AGENT = /^([^/\s]*)((?:\/[\w.+-]*)?(?: \(\w+\/\w+\) kubernetes\/(?:[0-9a-f]{7}\b|\$Format))?)(.*)$/s;
+
+const keep: Redaction = (value, pseudonym) => {
+  const [known = '', tail = ''] = value.split(UNKNOWN_TAIL);
+  return known + redactText(tail, pseudonym);
+};
+const replace: Redaction = (value, pseudonym) => pseudonym(value);
+
+/** An address with or without a port. */
+export const redactAddress: Redaction = (value, pseudonym) => {
+  const [, bracketed, plain, port] = /^(?:\[(.*)\]|([^:]*))(:\d+)$/.exec(value) ?? [];
+  return port === undefined ? pseudonym(value) : pseudonym(bracketed ?? plain!) + port;
+};
+
+/** A client may send any text as its audit id. */
+export const redactAuditId: Redaction = (value, pseudonym) => (isUuid(value) ? value : pseudonym(value));
+
+const redactUserAgent: Redaction = (value, pseudonym) => {
+  const [, program = '', build = '', rest = ''] = AGENT.exec(value)!;
+  return redactLabel(program, pseudonym) + build + redactText(rest, pseudonym);
+};
+
+const all = (keys: string, redaction: Redaction): [string, Redaction][] =>
+  keys.split(' ').map((key) => [key, redaction]);
+
+const BY_KEY = new Map<string, Redaction>([
+  ...all('accept api-group api-version group resource subresource scope type protocol verb method operation', keep),
+  ...all('mediaType encoder resourceVersionMatch desired-api-version', keep),
+  ...all('namespace configuration webhook custom-resource-definition continue user', replace),
+  ...all('err error', redactError),
+  ...all('client address', redactAddress),
+  ...all('audit-id UID', redactAuditId),
+  ['url', redactUrlPath],
+  ['user-agent', redactUserAgent],
+  ['ID', redactSegments],
+  ['Reason', redactLabel],
+  // A reflector's name is a position in client-go's source.
+  ['name', (value, pseudonym) => (/k8s\.io\/\S+\.go:\d+$/.test(value) ? value : pseudonym(value))],
+  ['range_begin', (value, pseudonym) => redactKey(value, 'etcd', pseudonym)],
+  ['range_end', (value, pseudonym) => redactKey(value, 'range_end', pseudonym)],
+]);
+
+/** A field that is not known is treated as free text. */
+export function redactFields(fields: Fields, writer: 'storage' | 'etcd', pseudonym: Pseudonym): Fields {
+  return fields.map((value, index) => {
+    if (index % 2 === 0) return value;
+    const key = fields[index - 1]!;
+    return key === 'key' ? redactKey(value, writer, pseudonym) : (BY_KEY.get(key) ?? redactText)(value, pseudonym);
+  });
+}

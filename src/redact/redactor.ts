@@ -1,0 +1,222 @@
+import type { ClusterFacts } from '../model/cluster-facts.js';
+import type { Activity, Finding, Stall, WebhookFailure } from '../model/finding.js';
+import type { ApiCall, EtcdCall, Operation, Served } from '../model/operation.js';
+import type { Problem } from '../model/problem.js';
+import type { Source, Stream } from '../model/source.js';
+import { memoized } from '../model/text.js';
+import { redactAddress, redactAuditId, redactFields } from './fields.js';
+import { redactError, redactLabel, redactText } from './free-text.js';
+import { redactFilePath, redactKey, redactSegments, redactUrlPath } from './paths.js';
+import { pseudonyms, type Pseudonym } from './pseudonyms.js';
+import { redactRawLines } from './raw-lines.js';
+
+export interface RedactorOptions {
+  /** The secret that pseudonyms depend on. The default is `RETROSPAN_REDACT_KEY`, or none. */
+  key?: string;
+  /** Set when the cluster is named after an archive or folder, not by the user. */
+  hideClusterName?: boolean;
+}
+
+/** Makes copies in which addresses, user names and object names are pseudonyms. Ids and times stay. */
+export class Redactor {
+  private readonly pseudonym: Pseudonym;
+  private readonly hideClusterName: boolean;
+  // Later stages compare these by identity, so each has one copy.
+  private readonly sources = new WeakMap<Source, Source>();
+  private readonly streams = new WeakMap<Stream, Stream>();
+  private readonly label = memoized((label) => redactLabel(label, this.pseudonym));
+  readonly filePath = memoized((path) => redactFilePath(path, this.pseudonym));
+
+  constructor({ key = process.env.RETROSPAN_REDACT_KEY ?? '', hideClusterName = false }: RedactorOptions = {}) {
+    this.pseudonym = pseudonyms(key);
+    this.hideClusterName = hideClusterName;
+  }
+
+  finding(finding: Finding): Finding {
+    if (finding.type === 'operation') return this.operation(finding);
+    if (finding.type === 'activity') return this.activity(finding);
+    return finding.type === 'stall' ? this.stall(finding) : this.webhookFailure(finding);
+  }
+
+  /** The facts as they stand now. */
+  facts({ name, sources, input, assumptions, clockSkews }: ClusterFacts): ClusterFacts {
+    return {
+      name: this.clusterName(name),
+      sources: sources.map((source) => this.source(source)),
+      input,
+      assumptions: new Set(
+        Array.from(assumptions, (text) =>
+          text.replace(/^.*(?= runs forwards in time)/s, (path) => this.filePath(path)),
+        ),
+      ),
+      clockSkews: clockSkews.map((skew) => ({
+        ...skew,
+        etcdFile: this.filePath(skew.etcdFile),
+        apiserverFile: this.filePath(skew.apiserverFile),
+      })),
+    };
+  }
+
+  problem(problem: Problem): Problem {
+    const cause = problem.cause.replace(/\S+/g, (word) => (/[/\\]/.test(word) ? this.filePath(word) : word));
+    return { ...problem, file: this.filePath(problem.file), cause };
+  }
+
+  private clusterName(name: string): string {
+    return this.hideClusterName ? this.filePath(name) : name;
+  }
+
+  private source(source: Source): Source {
+    let copy = this.sources.get(source);
+    if (copy) return copy;
+    const { key, program, node, namespace, pod, container } = source.origin;
+    copy = {
+      cluster: this.clusterName(source.cluster),
+      // A program that is not known goes by its container, unit or file.
+      program: source.program === 'unknown_service' ? source.program : this.filePath(source.program),
+      origin: {
+        key: this.pseudonym(key),
+        program: program && this.filePath(program),
+        node: node && this.pseudonym(node),
+        namespace: namespace && this.pseudonym(namespace),
+        pod: pod && this.pseudonym(pod),
+        container: container && this.filePath(container),
+      },
+      // These are filled in as reading goes on.
+      get id() {
+        return source.id;
+      },
+      get firstUs() {
+        return source.firstUs;
+      },
+      get lastUs() {
+        return source.lastUs;
+      },
+    };
+    this.sources.set(source, copy);
+    return copy;
+  }
+
+  private stream(stream: Stream): Stream {
+    let copy = this.streams.get(stream);
+    if (!copy) {
+      const { name, path, label } = stream.file;
+      const file = { name: this.filePath(name), path: this.filePath(path), label: this.filePath(label) };
+      this.streams.set(stream, (copy = { source: this.source(stream.source), file }));
+    }
+    copy.source = this.source(stream.source);
+    return copy;
+  }
+
+  private error(error: string | undefined): string | undefined {
+    return error && redactError(error, this.pseudonym);
+  }
+
+  private operation(operation: Operation): Operation {
+    const { pseudonym } = this;
+    const { api, etcd, printedName, text } = operation;
+    const copy: Operation = {
+      ...operation,
+      stream: this.stream(operation.stream),
+      name: this.label(operation.name),
+      printedName: printedName && this.printedName(printedName, api?.action ?? printedName),
+      error: this.error(operation.error),
+      parts: operation.parts.map((part) => ({
+        ...part,
+        name: this.label(part.name),
+        fields: redactFields(part.fields, api ? 'storage' : 'etcd', pseudonym),
+        error: this.error(part.error),
+      })),
+      api: api && this.apiCall(api),
+      etcd: etcd && this.etcdCall(etcd),
+      children: operation.children?.map((child) => this.operation(child)),
+    };
+    if (text === undefined) return copy;
+    // This is most of the work, and the report of a large log reads the text of few operations.
+    return Object.defineProperty(copy, 'text', { get: () => redactRawLines(text, operation, copy, pseudonym) });
+  }
+
+  /** Up to 1.15, a path or key follows the action. */
+  private printedName(name: string, action: string): string {
+    const known = name.startsWith(action) ? action : '';
+    return this.label(known) + redactText(name.slice(known.length), this.pseudonym);
+  }
+
+  private apiCall(call: ApiCall): ApiCall {
+    const { pseudonym } = this;
+    return {
+      ...call,
+      action: this.label(call.action),
+      auditId: call.auditId && redactAuditId(call.auditId, pseudonym),
+      url: call.url && redactUrlPath(call.url, pseudonym),
+      client: call.client && this.label(call.client),
+      fields: redactFields(call.fields, 'storage', pseudonym),
+      served: call.served && this.served(call.served),
+    };
+  }
+
+  private served(served: Served): Served {
+    return { ...served, user: served.user && this.pseudonym(served.user) };
+  }
+
+  private etcdCall(call: EtcdCall): EtcdCall {
+    const { pseudonym } = this;
+    return {
+      ...call,
+      key: call.key && redactKey(call.key, 'etcd', pseudonym),
+      rangeEnd: call.rangeEnd && redactKey(call.rangeEnd, 'range_end', pseudonym),
+      remote: call.remote && redactAddress(call.remote, pseudonym),
+    };
+  }
+
+  private activity(activity: Activity): Activity {
+    const { pseudonym } = this;
+    const { subject, landmark, client, auditId, url, served } = activity.facts;
+    const namesType = landmark === 'api_group' || landmark === 'first_object';
+    const facts = { ...activity.facts };
+    if (subject && !namesType) facts.subject = redactSegments(subject, pseudonym);
+    if (client) facts.client = this.label(client);
+    if (auditId) facts.auditId = redactAuditId(auditId, pseudonym);
+    if (url) facts.url = redactUrlPath(url, pseudonym);
+    if (served) facts.served = this.served(served);
+    return {
+      ...activity,
+      stream: this.stream(activity.stream),
+      name: activity.kind === 'webhook_outage' ? `failing ${facts.subject}` : this.activityName(activity),
+      facts,
+      children: activity.children.map((child) => this.activity(child)),
+    };
+  }
+
+  private activityName({ kind, name, stream }: Activity): string {
+    return kind === 'bootstrap' ? `start ${this.source(stream.source).program}` : this.label(name);
+  }
+
+  private stall(stall: Stall): Stall {
+    const { cause, culprit } = stall;
+    return {
+      ...stall,
+      stream: this.stream(stall.stream),
+      culprit: culprit && (cause === 'large_response' ? this.label(culprit) : this.pseudonym(culprit)),
+      evidence: stall.evidence.map((evidence) => ({ ...evidence, file: this.filePath(evidence.file) })),
+      // Field by field, as a victim may carry more than its type says.
+      victims: stall.victims.map(({ traceId, id, part, name, client, durationNs }) => ({
+        traceId,
+        id,
+        part,
+        name: this.label(name),
+        client: client && this.label(client),
+        durationNs,
+      })),
+    };
+  }
+
+  private webhookFailure(failure: WebhookFailure): WebhookFailure {
+    return {
+      ...failure,
+      stream: this.stream(failure.stream),
+      webhook: this.pseudonym(failure.webhook),
+      reason: redactError(failure.reason, this.pseudonym),
+    };
+  }
+}
