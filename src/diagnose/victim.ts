@@ -1,8 +1,15 @@
 import type { Victim } from '../model/finding.js';
-import { fieldOf, isStorageCall, isWebhookCall, type Fields, type Operation } from '../model/operation.js';
+import {
+  FAILED_TRANSACTION,
+  fieldOf,
+  isStorageCall,
+  isWebhookCall,
+  type Fields,
+  type Operation,
+} from '../model/operation.js';
 import type { Stream } from '../model/source.js';
 import { interned } from '../model/text.js';
-import { endUs, type Micros } from '../model/time.js';
+import { MILLISECOND_NS, endUs, type Micros } from '../model/time.js';
 
 /** Where a slow request spent most of its time, as far as its own block shows. */
 export type Symptom = 'webhook' | 'response' | 'storage' | 'other';
@@ -28,6 +35,7 @@ export interface SlowRequest extends Victim {
   readonly scanNs: number;
 }
 
+const PRINTED_CALL_NS = 500 * MILLISECOND_NS;
 const STORAGE_STEP =
   /^(?:Txn call|Transaction committed|initial value restored|Retry value|Object (?:stored|deleted)|Write to database|Listing from storage|About to write a response)/;
 const RESPONSE_STEP = /^(?:Writing http response done|Transformed response object|Listed items|Filtered items)/;
@@ -81,8 +89,8 @@ function symptomOf(operation: Operation, spent: TimeSpent, isList: boolean): Sym
   if (spent.webhookNs >= halfNs) return 'webhook';
   if (isList && spent.responseNs >= halfNs && spent.raftWaitNs < halfNs / 2) return 'response';
   if (Math.max(spent.storageCallNs, spent.storageStepNs, spent.etcdNs) >= halfNs) return 'storage';
-  // A slow storage call would have printed, so the time went into the response.
-  return isList ? 'response' : 'other';
+  // A storage call of half this time would have printed, so the time went into the response.
+  return isList && halfNs >= PRINTED_CALL_NS ? 'response' : 'other';
 }
 
 export function slowRequestOf(operation: Operation): SlowRequest {
@@ -123,7 +131,7 @@ export function slowRequestOf(operation: Operation): SlowRequest {
           ? api!.client
           : undefined,
     shown: spent.responseNs > 0,
-    lost: error?.includes('etcdserver: request timed out') ?? false,
+    lost: error !== undefined && (error === FAILED_TRANSACTION || error.includes('etcdserver: request timed out')),
     etcdNs: spent.etcdNs,
     raftWaitNs: spent.raftWaitNs,
     scanNs: spent.scanNs,

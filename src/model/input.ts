@@ -39,5 +39,8 @@ export interface InputCluster {
   readonly key: string;
   /** The files on disk that it consists of; empty for standard input. */
   readonly paths: readonly string[];
-  open(): Promise<OpenCluster>;
+  /** Some of it comes through a pipe, and can be read only once. */
+  readonly hasPipe?: boolean;
+  /** `keepPipes` copies what comes through a pipe, so that every file can be read more than once. */
+  open(keepPipes?: boolean): Promise<OpenCluster>;
 }

@@ -114,6 +114,8 @@ export interface DeliverySummary {
 
 export interface Summary {
   verdict: string;
+  /** Everything was read and delivered, though damaged records may have been skipped. */
+  ok: boolean;
   clusters: ClusterSummary[];
   /** Clusters that `--state` shows to be delivered already. */
   alreadyDelivered: number;

@@ -14,11 +14,17 @@ import { analyze } from './analyze.js';
 import { readSettings, type InputOptions, type ReadSettings } from './input-options.js';
 import type { Output } from './output.js';
 import { ProblemLog } from './problems.js';
-import { parseShiftTarget, shiftToReach } from './time-shift.js';
+import type { Receipts } from './receipts.js';
+import { shardFilter } from './shard.js';
+import { parseShiftTarget, readableTwice, shiftToReach } from './time-shift.js';
 
 export interface RunOptions extends InputOptions {
   /** Moves everything by one offset, so that the logs end `now` or at an RFC 3339 time. */
   shiftTo?: string;
+  /** `I/N`: converts only that share of the clusters. */
+  shard?: string;
+  /** Where to note delivered clusters, so that a rerun skips them. */
+  stateFolder?: string;
   /** Stops the run. The summary then says what was and was not delivered. */
   signal?: AbortSignal;
   /** Told of each damaged record and unreadable file as it is met. */
@@ -36,6 +42,10 @@ export class Conversion {
   private readonly settings: ReadSettings;
   private readonly shiftTargetUs: number | undefined;
   private presentation: Presentation;
+  private readonly isInShard: (cluster: InputCluster) => boolean;
+  private readonly summaries: ClusterSummary[] = [];
+  private finished = true;
+  private alreadyDelivered = 0;
   private overflowed = 0;
   private failedAtMs: number | undefined;
 
@@ -48,39 +58,60 @@ export class Conversion {
     this.settings = { ...readSettings(options, this.problems.add), signal: options.signal };
     this.shiftTargetUs = options.shiftTo === undefined ? undefined : parseShiftTarget(options.shiftTo, this.settings);
     this.presentation = new Presentation(env);
+    this.isInShard = options.shard === undefined ? () => true : shardFilter(options.shard);
   }
 
   /** Closes the outputs, whatever happens. Throws UsageError if no input holds a log. */
-  async run(inputs: readonly string[], outputs: readonly Output[]): Promise<Summary> {
-    const summaries: ClusterSummary[] = [];
+  async run(inputs: readonly string[], outputs: readonly Output[], receipts?: Receipts): Promise<Summary> {
     try {
-      const clusters = await discoverClusters(inputs, this.options, this.problems.add);
+      let all = await discoverClusters(inputs, this.options, this.problems.add);
+      // Every shard looks at every cluster here, so that they all shift by the same offset.
       if (this.shiftTargetUs !== undefined) {
-        this.presentation = new Presentation(this.env, await shiftToReach(this.shiftTargetUs, clusters, this.settings));
+        all = all.map(readableTwice);
+        this.presentation = new Presentation(this.env, await shiftToReach(this.shiftTargetUs, all, this.settings));
       }
-      let finished = true;
+      const clusters = all.filter(this.isInShard);
       for (const [index, cluster] of clusters.entries()) {
-        const converted = await this.convert(cluster, outputs, (share) =>
-          this.options.onProgress?.((index + share) / clusters.length),
-        );
-        summaries.push(converted.summary);
-        finished = converted.finished;
-        if (!finished) break;
+        const onProgress = (share: number): void => this.options.onProgress?.((index + share) / clusters.length);
+        await this.convertUnlessDelivered(cluster, outputs, onProgress, receipts);
+        if (!this.finished) break;
       }
-      if (finished) this.problems.requireRecords(summaries);
+      const isOnlyPart = this.alreadyDelivered > 0 || clusters.length < all.length;
+      if (this.finished && !isOnlyPart) this.problems.requireRecords(this.summaries);
       for (const output of outputs) await output.drain(true);
-      return await this.summarise(summaries, outputs, finished && !this.options.signal?.aborted);
+      return await this.summarise(outputs);
     } catch (error) {
       for (const output of outputs) await output.close(false);
       throw error;
     }
   }
 
+  private async convertUnlessDelivered(
+    cluster: InputCluster,
+    outputs: readonly Output[],
+    onProgress: (share: number) => void,
+    receipts: Receipts | undefined,
+  ): Promise<void> {
+    if (!receipts) return this.convert(cluster, outputs, onProgress);
+    const acknowledge = await receipts.pending(cluster);
+    if (!acknowledge) {
+      this.alreadyDelivered++;
+      return;
+    }
+    const losses = (): number =>
+      outputs.reduce((sum, output) => sum + output.losses, this.problems.totals.unreadableFiles);
+    const lossesBefore = losses();
+    await this.convert(cluster, outputs, onProgress);
+    for (const output of outputs) await output.drain(true);
+    const isWhole = this.finished && losses() === lossesBefore && !outputs.some(({ failed }) => failed);
+    if (isWhole && this.summaries.at(-1)!.programs.length > 0) await acknowledge();
+  }
+
   private async convert(
     cluster: InputCluster,
     outputs: readonly Output[],
     onProgress: (share: number) => void,
-  ): Promise<{ summary: ClusterSummary; finished: boolean }> {
+  ): Promise<void> {
     const { presentation } = this;
     const facts = newClusterFacts(cluster.name);
     const telemetry = new Telemetry(
@@ -88,7 +119,7 @@ export class Conversion {
       presentation,
     );
     const collector = new SummaryCollector((id) => presentation.id(id));
-    let [foundBytes, readBytes, finished] = [0, 0, true];
+    let [foundBytes, readBytes] = [0, 0];
     const settings: ReadSettings = {
       ...this.settings,
       onBytesFound: (bytes) => (foundBytes = bytes),
@@ -101,7 +132,7 @@ export class Conversion {
           collector.add(finding);
         }
         for (const output of outputs) await output.drain(false);
-        if (!(finished = !this.mustStop(outputs))) break;
+        if (this.mustStop(outputs)) break;
       }
     } catch (error) {
       if (!(error instanceof Failure)) throw error;
@@ -110,7 +141,8 @@ export class Conversion {
     telemetry.flush();
     for (const output of outputs) await output.drain(false);
     this.overflowed += telemetry.metrics.overflowed;
-    return { summary: collector.finish(facts), finished };
+    this.summaries.push(collector.finish(facts));
+    if (this.options.signal?.aborted) this.finished = false;
   }
 
   private mustStop(outputs: readonly Output[]): boolean {
@@ -120,7 +152,8 @@ export class Conversion {
     );
   }
 
-  private async summarise(clusters: ClusterSummary[], outputs: readonly Output[], finished: boolean): Promise<Summary> {
+  private async summarise(outputs: readonly Output[]): Promise<Summary> {
+    const { summaries: clusters, finished, alreadyDelivered } = this;
     const notes: string[] = [];
     const timeShiftSeconds = this.presentation.shiftUs / SECOND_US;
     if (!finished) notes.push('The run stopped early. Whatever had not been read yet is in none of these counts.');
@@ -133,13 +166,18 @@ export class Conversion {
         `A metric has over ${counted(MAX_SERIES, 'series', 'series')}, so ${counted(this.overflowed, 'measurement')} went into its overflow series (otel.metric.overflow).`,
       );
     }
-    // A run that found nothing must not replace an earlier run's files with empty ones.
-    const complete = finished && clusters.some(({ programs }) => programs.length > 0);
+    // A run that could read nothing must not replace an earlier run's files with empty ones.
+    const complete =
+      finished && (this.problems.totals.unreadableFiles === 0 || clusters.some(({ programs }) => programs.length > 0));
     const delivery = await Promise.all(outputs.map((output) => output.close(complete)));
     return {
       verdict: overallVerdict(clusters),
+      ok:
+        finished &&
+        this.problems.totals.unreadableFiles === 0 &&
+        outputs.every(({ failed, losses }) => !failed && losses === 0),
       clusters,
-      alreadyDelivered: 0,
+      alreadyDelivered,
       ...this.problems.totals,
       delivery,
       finished,

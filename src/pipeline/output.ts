@@ -12,8 +12,8 @@ export interface Output {
   /** Sends what the encoders have finished. Resolves when there is room for more or, with `all`, when all is answered. */
   drain(all: boolean): Promise<void>;
   close(complete: boolean): Promise<DeliverySummary>;
-  /** Whether everything so far was delivered. */
-  readonly lossless: boolean;
+  /** Items so far that were not delivered. */
+  readonly losses: number;
 }
 
 /** Encoding goes on while one request of each signal is on its way. Metrics must arrive in order. */
@@ -29,9 +29,9 @@ export class OtlpOutput implements Output {
     return this.failure !== undefined;
   }
 
-  get lossless(): boolean {
+  get losses(): number {
     const { traces, metrics } = this.destination.counts;
-    return !this.failed && traces.undelivered + metrics.undelivered === 0;
+    return traces.undelivered + metrics.undelivered;
   }
 
   encoder(presentation: Presentation): Encoder {

@@ -1,5 +1,5 @@
 import { newClusterFacts } from '../model/cluster-facts.js';
-import type { InputCluster } from '../model/input.js';
+import type { InputCluster, OpenCluster } from '../model/input.js';
 import { UsageError } from '../model/problem.js';
 import { parseIsoStamp } from '../model/stamp.js';
 import { SECOND_US, type Micros } from '../model/time.js';
@@ -32,4 +32,13 @@ export async function shiftToReach(
     }
   }
   return lastUs === -Infinity ? 0 : Math.floor((targetUs - lastUs) / SECOND_US) * SECOND_US;
+}
+
+/** The cluster, in a form that can be read twice even if it comes through a pipe. The second reading closes it. */
+export function readableTwice(cluster: InputCluster): InputCluster {
+  if (!cluster.hasPipe) return cluster;
+  let kept: OpenCluster | undefined;
+  const open = async (): Promise<OpenCluster> =>
+    kept ?? { ...(kept = await cluster.open(true)), close: () => Promise.resolve() };
+  return { ...cluster, open };
 }

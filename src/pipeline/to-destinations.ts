@@ -5,6 +5,7 @@ import { HOUR_US, MINUTE_US, SECOND_US } from '../model/time.js';
 import { worstFirst } from '../report/summary/verdict.js';
 import { Conversion, type RunOptions } from './convert.js';
 import { OtlpOutput } from './output.js';
+import type { Receipts } from './receipts.js';
 
 const LINKED_REQUESTS = 2;
 
@@ -44,10 +45,21 @@ export async function convertToDestinations(
   env: NodeJS.ProcessEnv,
 ): Promise<Summary> {
   const conversion = new Conversion(options, env);
-  const destinations = await openDestinations(options, env);
+  const { stateFolder, year, timezone, redact = false, shiftTo } = options;
+  // A rerun adds to the files that hold the clusters which it skips.
+  const destinations = await openDestinations({ ...options, append: stateFolder !== undefined }, env);
+  let receipts: Receipts | undefined;
+  if (stateFolder !== undefined) {
+    const { Receipts } = await import('./receipts.js');
+    receipts = new Receipts(
+      stateFolder,
+      JSON.stringify([destinations.map(({ label }) => label), year, timezone, redact, shiftTo]),
+    );
+  }
   const summary = await conversion.run(
     inputs,
     destinations.map((destination) => new OtlpOutput(destination)),
+    receipts,
   );
   addBackendAdvice(summary, env);
   return summary;

@@ -71,7 +71,8 @@ export async function discoverClusters(
         name: home.name,
         key: keys[index] || `/${home.name}`,
         paths: sorted.map(({ location }) => location).filter((location) => location !== STDIN),
-        open: () => openCluster(sorted, home.isArchive ?? sorted.length === 1, onProblem),
+        hasPipe: files.some(({ pipe }) => pipe),
+        open: (keepPipes = false) => openCluster(sorted, home.isArchive ?? sorted.length === 1, keepPipes, onProblem),
       };
     })
     .sort((left, right) => compareText(left.key, right.key));

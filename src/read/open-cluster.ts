@@ -19,9 +19,10 @@ import { Spool } from './spool.js';
 export async function openCluster(
   files: readonly Found[],
   ownArchive: boolean,
+  keepPipes: boolean,
   onProblem: ProblemSink,
 ): Promise<OpenCluster> {
-  const collector = new LogCollector(onProblem);
+  const collector = new LogCollector(keepPipes, onProblem);
   for (const file of files) await collector.addFile(file, ownArchive || file.location === STDIN ? '' : `${file.path}/`);
   return { logs: groupIntoLogs(collector.files), skippedFiles: collector.skippedFiles, close: () => collector.close() };
 }
@@ -34,7 +35,10 @@ class LogCollector {
   /** A cut in an archive reaches every layer inside it as the same error. */
   private readonly reported = new Set<unknown>();
 
-  constructor(private readonly onProblem: ProblemSink) {}
+  constructor(
+    private readonly keepPipes: boolean,
+    private readonly onProblem: ProblemSink,
+  ) {}
 
   /** If it is an archive, the paths of its members start with `memberPrefix`. */
   async addFile(file: Found, memberPrefix: string): Promise<void> {
@@ -49,7 +53,8 @@ class LogCollector {
       }
       const head = await this.headOfLog(file, content);
       if (!head) return;
-      if (file.pipe) {
+      if (file.pipe && this.keepPipes) await this.keep(file, content.bytes, head);
+      else if (file.pipe) {
         this.openPipes.push(content.bytes);
         this.files.push(pipedFile(file, content.bytes));
       } else {
@@ -81,12 +86,15 @@ class LogCollector {
       await this.withContent(file, member.bytes, budget, content.depth + 1, async (inner) => {
         if (inner.archive) return this.addArchive(file, `${file.path}/`, inner, budget);
         const head = await this.headOfLog(file, inner);
-        if (!head) return;
-        const kept = await this.spool.keep(inner.bytes);
-        this.files.push(keptFile(file, kept, encodingOf(head) === 'utf8'));
-        if (kept.error) this.report(file, kept.error);
+        if (head) await this.keep(file, inner.bytes, head);
       });
     }
+  }
+
+  private async keep(file: Found, bytes: Bytes, head: Buffer): Promise<void> {
+    const kept = await this.spool.keep(bytes);
+    this.files.push(keptFile(file, kept, encodingOf(head) === 'utf8'));
+    if (kept.error) this.report(file, kept.error);
   }
 
   /** A zip is read from its end, so it has to be a file. */

@@ -1,4 +1,4 @@
-import { contentId, sameId, spanIdHex, type Id } from '../model/id.js';
+import { contentId, derivedId, sameId, spanIdHex, type Id } from '../model/id.js';
 import { hasOperation, type LogRecord } from '../model/record.js';
 import type { Source } from '../model/source.js';
 import type { Micros } from '../model/time.js';
@@ -24,12 +24,16 @@ export class Deduplicator {
     const id = hasOperation(record) ? record.operation.id : record.id;
     const { source } = stream;
 
+    let lookalikes = 0;
     const oldest = Math.max(0, this.recent.length - MAX_COMPARED);
     for (let i = this.recent.length - 1; i >= oldest && record.atUs - this.recent[i]!.atUs <= SAME_MOMENT_US; i--) {
       const seen = this.recent[i]!;
       if (!sameId(seen.id, id)) continue;
       if (seen.source !== source) {
-        if (record.kind === 'milestone' && !record.unique) continue;
+        if (record.kind === 'milestone' && !record.unique) {
+          record.id = derivedId(`lookalike ${++lookalikes}`, id);
+          continue;
+        }
         this.originals.set(source, seen.source);
         stream.source = seen.source;
         seen.source.lastUs = Math.max(seen.source.lastUs, source.lastUs);

@@ -1,5 +1,4 @@
 import { UsageError } from '../../model/problem.js';
-import type { Summary } from '../../model/summary.js';
 import { convertToDestinations } from '../../pipeline/to-destinations.js';
 import { formatSummary } from '../../report/summary/terminal.js';
 import type { Command } from '../flags.js';
@@ -8,13 +7,6 @@ import { stopSignal } from '../signals.js';
 import { hideProgress, problemWarner, showProgress, warn } from '../stderr.js';
 
 const MAX_WIDTH = 120;
-
-function succeeded({ finished, unreadableFiles, damagedRecords, delivery }: Summary, strict: boolean): boolean {
-  const allDelivered = delivery.every(
-    ({ spans, metricPoints, errors }) => spans.undelivered + metricPoints.undelivered + errors.length === 0,
-  );
-  return finished && allDelivered && unreadableFiles === 0 && !(strict && damagedRecords > 0);
-}
 
 export const command: Command = {
   usage: 'convert <input>... [options]',
@@ -25,6 +17,8 @@ export const command: Command = {
     ...INPUT_FLAGS,
     ...EXPORT_FLAGS,
     'shift-to': { value: 'TIME', help: 'Move all times so that the logs end "now" or at TIME' },
+    shard: { value: 'I/N', help: 'Convert only share I of N of the clusters, counting from 0' },
+    state: { value: 'DIR', help: 'Note delivered clusters here, and skip them when run again' },
     strict: { help: 'Exit 1 if any record is damaged' },
     json: { help: 'Print the summary as JSON' },
   },
@@ -41,6 +35,8 @@ export const command: Command = {
       ...inputOptions(args),
       ...exportOptions(args),
       shiftTo: args.text('shift-to'),
+      shard: args.text('shard'),
+      stateFolder: args.text('state'),
       signal: stopSignal(),
       onProblem: problemWarner(),
       onProgress: showProgress,
@@ -52,6 +48,6 @@ export const command: Command = {
     if (args.isSet('json')) process.stdout.write(`${JSON.stringify(summary, null, 2)}\n`);
     else if (!nothingWasRead)
       process.stdout.write(formatSummary(summary, Math.min(process.stdout.columns || MAX_WIDTH, MAX_WIDTH)));
-    return succeeded(summary, args.isSet('strict')) ? 0 : 1;
+    return summary.ok && !(args.isSet('strict') && summary.damagedRecords > 0) ? 0 : 1;
   },
 };

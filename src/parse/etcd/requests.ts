@@ -1,6 +1,6 @@
 // The three lines that a slow etcd request can leave. Each becomes an operation; reconstruct/ merges them.
 import { contentId } from '../../model/id.js';
-import { fieldOf, newOperation, type EtcdCall, type Operation } from '../../model/operation.js';
+import { FAILED_TRANSACTION, fieldOf, newOperation, type EtcdCall, type Operation } from '../../model/operation.js';
 import type { OperationRecord } from '../../model/record.js';
 import { resourceOfEtcdKey } from '../../model/resource-path.js';
 import type { Stamp } from '../../model/stamp.js';
@@ -88,7 +88,10 @@ function parseStats({ stamp }: Entry, fields: JsonObject, line: number): Operati
   call.responseBytes = countOf(fields['response size']);
   call.remote = textField(fields, 'remote');
   call.slow = fields.level !== 'debug' || durationNs > SLOW_NS;
-  return record('etcd_stats', stamp, line, call, intervalStarting(fields, 'start time', stamp, durationNs));
+  const stats = record('etcd_stats', stamp, line, call, intervalStarting(fields, 'start time', stamp, durationNs));
+  // etcd leaves out the content of a transaction that failed.
+  if (method === 'transaction' && fields['request content'] === '') stats.operation.error = FAILED_TRANSACTION;
+  return stats;
 }
 
 interface Warning {

@@ -16,7 +16,9 @@ const SLACK_US = 1.5 * MILLISECOND_US;
 const KEYLESS_GAP_US = 10 * MILLISECOND_US;
 /** A request that is cancelled ends in the apiserver first. */
 const CANCEL_DELAY_US = 50 * MILLISECOND_US;
-const COSTS = { unpaired: 30, tie: Number(process.env.TIE ?? 0.02) };
+/** A step that is one call ends this soon after it. */
+const ANSWER_DELAY_US = 200 * MILLISECOND_US;
+const COSTS = { unpaired: 1e6, tie: 0.04 };
 /** An etcd request this slow made its API request slow enough to print. A faster one may belong to an unprinted one. */
 const PRINTED_NS = 500 * MILLISECOND_NS;
 
@@ -120,23 +122,24 @@ export class EtcdJoiner {
         const slot = side.slots[kind][index]!;
         const [startGapUs, endGapUs] = [fromUs - slot.fromUs, slot.toUs - toUs];
         if (key === KEYLESS_WRITE && Math.max(startGapUs, endGapUs) > KEYLESS_GAP_US) continue;
-        if (this.isFree(slot, kind, operation, fromUs, toUs)) fits.push({ index, cost: gapCost(startGapUs, endGapUs) });
+        // An apply is the last part of a write, so only its end tells.
+        if (this.isFree(slot, kind, operation, fromUs, toUs))
+          fits.push({
+            index,
+            cost: operation.etcd!.applyOnly ? gapCost(endGapUs, endGapUs) : gapCost(startGapUs, endGapUs),
+          });
       }
     }
     return fits;
   }
 
   /** A request does one thing at a time, and time that it spent on etcd shows in its steps. */
-  private isFree(
-    { owner, host, tight }: Slot,
-    kind: keyof RequestSlots,
-    operation: Operation,
-    fromUs: Micros,
-    toUs: Micros,
-  ): boolean {
+  private isFree(slot: Slot, kind: keyof RequestSlots, operation: Operation, fromUs: Micros, toUs: Micros): boolean {
+    const { owner, host, tight } = slot;
     if (host.children?.some((child) => child.etcd && overlap(child, operation, 0))) return false;
-    if (tight || operation.durationNs >= PRINTED_NS) return true;
-    if (kind === 'open' && !operation.etcd!.slow) return false;
+    if (operation.durationNs >= PRINTED_NS) return true;
+    if (tight) return kind === 'single' && slot.toUs - toUs <= ANSWER_DELAY_US;
+    if (kind === 'open' && !operation.etcd!.slow && operation.etcd!.access === 'read') return false;
     return !owner.parts.some((part) => {
       const startUs = owner.startUs + part.offsetNs / 1000;
       const isBusy =

@@ -30,8 +30,8 @@ interface MergeRule {
 }
 
 const startOf = (operation: Operation): Micros => operation.startUs;
-const raftWaitNs = ({ parts }: Operation): number =>
-  parts[0]?.name === 'process raft request' ? parts[0].durationNs : 0;
+const raftWaitNs = ({ parts: [first], etcd }: Operation): number =>
+  first && etcd!.method !== 'range' && /^(?:process raft|agreement among)/.test(first.name) ? first.durationNs : 0;
 
 const STATS_INTO_TRACE: MergeRule = {
   keeperUs: startOf,
@@ -40,10 +40,10 @@ const STATS_INTO_TRACE: MergeRule = {
   isInside: false,
 };
 
-/** A write's warning covers its apply, which follows the wait for raft. A read's ends with the read. */
+/** A range's warning covers all of it. Any other's covers what follows the wait for raft. */
 const WARNING_INTO_TRACE: MergeRule = {
-  keeperUs: (trace) => (trace.etcd!.access === 'write' ? trace.startUs + raftWaitNs(trace) / 1000 : endUs(trace)),
-  otherUs: (warning) => (warning.etcd!.access === 'write' ? warning.startUs : endUs(warning)),
+  keeperUs: (trace) => trace.startUs + raftWaitNs(trace) / 1000,
+  otherUs: startOf,
   surplusNs: (trace, warning) => trace.durationNs - raftWaitNs(trace) - warning.durationNs,
   isInside: true,
 };

@@ -73,7 +73,7 @@ function storageCallsOf(owner: Operation): StorageCall[] {
 /** What a request or storage call of this name can ask of etcd. */
 function keysFor(name: string, path: string, isObject: boolean): string[] {
   // A list from the cache reads one key, for the current revision.
-  if (/list/i.test(name)) return [`list ${path}`, `read ${path}`];
+  if (/list/i.test(name)) return [`list ${path}`, `read ${path.split('/')[0]}`, `read ${path}`];
   if (name.endsWith('Get') || name.startsWith('Get')) return [`read ${path}`];
   if (name.startsWith('Create')) return [isObject ? `write ${path}` : `create ${path}`];
   return isObject ? [`write ${path}`, `read ${path}`] : [`list ${path}`, `create ${path}`];
@@ -118,10 +118,10 @@ export function addSlotsOf(owner: Operation, { single, open }: RequestSlots): vo
     const isOneCall = keys.length === 1;
     const slot = { owner, host, part, keys, fromUs, toUs, tight: isOneCall && keys[0]!.startsWith('read') };
     if (steps.length === 0) single.push(slot);
-    if (!isOneCall) open.push(slot);
+    if (!isOneCall || slot.tight) open.push(slot);
   }
-  // A deletion reads and deletes outside any storage trace.
-  if (calls.length > 0 && action === 'Delete' && target) {
+  // A deletion reads and deletes outside any storage trace, and a list may first ask for the current revision.
+  if (calls.length > 0 && (action === 'Delete' || action === 'List') && target) {
     open.push({ ...whole, owner, keys: keysFor(action, target.path, target.isObject), tight: false });
   }
 }

@@ -97,7 +97,7 @@ function foundLines({ name, from, to, programs, joins }: ClusterSummary): string
   const others = programs.reduce((sum, { operations, slowRequests }) => sum + operations - slowRequests, 0);
   const found = [...slow, ...(others > 0 ? [counted(others, 'other operation')] : [])].join(', ');
   return [
-    `cluster ${name}, ${from.slice(0, 19).replace('T', ' ')} to ${end} UTC`,
+    `cluster "${name}", ${from.slice(0, 19).replace('T', ' ')} to ${end} UTC`,
     found
       ? found + (joins.joined > 0 ? `; ${joins.joined.toLocaleString('en-US')} joined` : '')
       : programs.map((program) => program.name).join(', '),

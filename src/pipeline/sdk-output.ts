@@ -1,0 +1,84 @@
+import {
+  exportBatch,
+  stockSpanExporter,
+  type Exporters,
+  type ReadableSpan,
+  type ResourceMetrics,
+} from '../export/sdk-exporters.js';
+import { messageOf } from '../model/problem.js';
+import type { DeliverySummary, ItemCounts } from '../model/summary.js';
+import type { Encoder } from '../otel/encoder.js';
+import type { Presentation } from '../otel/presentation.js';
+import { sdkEncoder } from '../otel/sdk-objects.js';
+import type { Output } from './output.js';
+
+interface Batch {
+  counts: ItemCounts;
+  items: number;
+  send(): Promise<void>;
+}
+
+const pointsIn = ({ scopeMetrics }: ResourceMetrics): number =>
+  scopeMetrics.flatMap(({ metrics }) => metrics).reduce((sum, { dataPoints }) => sum + dataPoints.length, 0);
+
+/** Hands batches to the SDK's exporters one at a time. A batch processor would drop what its queue cannot hold. */
+export class SdkOutput implements Output {
+  private readonly summary: DeliverySummary = {
+    destination: 'exporters',
+    spans: { delivered: 0, undelivered: 0 },
+    metricPoints: { delivered: 0, undelivered: 0 },
+    errors: [],
+  };
+  private readonly queue: Batch[] = [];
+  private stockExporter: ReturnType<typeof stockSpanExporter> | undefined;
+
+  constructor(private readonly exporters: Exporters) {}
+
+  get failed(): boolean {
+    return this.summary.errors.length > 0;
+  }
+
+  get losses(): number {
+    return this.summary.spans.undelivered + this.summary.metricPoints.undelivered;
+  }
+
+  encoder(presentation: Presentation): Encoder {
+    const { spanExporter, metricExporter } = this.exporters;
+    const { spans: spanCounts, metricPoints } = this.summary;
+    const onSpans = (spans: ReadableSpan[]): void => {
+      if (!spanExporter) return;
+      const send = async (): Promise<void> =>
+        exportBatch(
+          typeof spanExporter === 'string'
+            ? await (this.stockExporter ??= stockSpanExporter(spanExporter))
+            : spanExporter,
+          spans,
+        );
+      this.queue.push({ counts: spanCounts, items: spans.length, send });
+    };
+    const onMetrics = (metrics: ResourceMetrics): void => {
+      if (metricExporter)
+        this.queue.push({
+          counts: metricPoints,
+          items: pointsIn(metrics),
+          send: () => exportBatch(metricExporter, metrics),
+        });
+    };
+    return sdkEncoder(presentation, onSpans, onMetrics);
+  }
+
+  async drain(): Promise<void> {
+    for (let batch; (batch = this.queue.shift());) {
+      if (!this.failed) await batch.send().catch((error: unknown) => this.summary.errors.push(messageOf(error)));
+      batch.counts[this.failed ? 'undelivered' : 'delivered'] += batch.items;
+    }
+  }
+
+  async close(): Promise<DeliverySummary> {
+    await this.stockExporter?.then(
+      (exporter) => exporter.shutdown(),
+      () => undefined,
+    );
+    return this.summary;
+  }
+}
