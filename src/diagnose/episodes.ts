@@ -2,7 +2,7 @@ import { MILLISECOND_US, MINUTE_US, SECOND_US, type Micros } from '../model/time
 import type { SlowRequest } from './victim.js';
 
 /** A client's next request follows its last within this. */
-const BACK_TO_BACK_US = 250 * MILLISECOND_US;
+export const BACK_TO_BACK_US = 250 * MILLISECOND_US;
 /** A log that is slow throughout is cut into stalls of this size, so that memory stays bounded. */
 const MAX_EPISODE_US = 10 * MINUTE_US;
 const MAX_EPISODE_REQUESTS = 60_000;
@@ -22,10 +22,16 @@ export class Episodes {
 
   constructor(private readonly onEpisode: (episode: OpenEpisode) => void) {}
 
+  get state(): OpenEpisode[] {
+    return [...this.open.values()].flat();
+  }
+
+  restore(episodes: readonly OpenEpisode[]): void {
+    for (const episode of episodes) this.episodesLike(episode.requests[0]!).push(episode);
+  }
+
   add(request: SlowRequest): void {
-    const key = request.culprit === undefined ? request.symptom : `${request.symptom} ${request.culprit}`;
-    let episodes = this.open.get(key);
-    if (!episodes) this.open.set(key, (episodes = []));
+    const episodes = this.episodesLike(request);
     // A lost write lingers long after its cause has passed, and must not tie that to the next one.
     const reachUs = request.lost ? Math.min(request.endUs, request.startUs + SECOND_US) : request.endUs;
 
@@ -52,6 +58,13 @@ export class Episodes {
       if (episodes.length === 0) this.open.delete(key);
     }
     for (const episode of closed.sort((a, b) => a.endUs - b.endUs)) this.onEpisode(episode);
+  }
+
+  private episodesLike({ symptom, culprit }: SlowRequest): OpenEpisode[] {
+    const key = culprit === undefined ? symptom : `${symptom} ${culprit}`;
+    let episodes = this.open.get(key);
+    if (!episodes) this.open.set(key, (episodes = []));
+    return episodes;
   }
 }
 

@@ -1,6 +1,7 @@
 import { activity, type Activity } from '../model/finding.js';
-import { derivedId } from '../model/id.js';
+import { derivedId, type Id } from '../model/id.js';
 import { fieldOf, linkTo, type Operation } from '../model/operation.js';
+import type { Stream } from '../model/source.js';
 import { MILLISECOND_US, SECOND_NS, SECOND_US, endUs, intervalBetween, type Micros } from '../model/time.js';
 
 /** client-go's default. The logs do not show a client's own setting. */
@@ -21,37 +22,63 @@ function lockOf({ api }: Operation): string | undefined {
   return `${namespace}/${name}`;
 }
 
+interface LockRequest {
+  id: Id;
+  traceId: Id;
+  stream: Stream;
+  line: number;
+  action: string;
+  startUs: Micros;
+  endUs: Micros;
+}
+
+export interface Renewal {
+  lock: string;
+  /** The address that it came from, and the program there. */
+  address: string | undefined;
+  client: string | undefined;
+  requests: LockRequest[];
+}
+
+const keyOf = (lock: string, address: string | undefined): string => `${lock} ${address}`;
+
 /** Finds leader-election renewals that came near their deadline. A renewal is a read and a write together. */
 export class LeaseWatcher {
-  private readonly renewals = new Map<string, { lock: string; requests: Operation[] }>();
+  private readonly renewals = new Map<string, Renewal>();
 
-  constructor(
-    private readonly onRisk: (renewal: Activity) => void,
-    private readonly maxHoldUs = Infinity,
-  ) {}
+  constructor(private readonly onRisk: (renewal: Activity) => void) {}
+
+  get state(): Renewal[] {
+    return [...this.renewals.values()];
+  }
+
+  restore(renewals: readonly Renewal[]): void {
+    for (const renewal of renewals) this.renewals.set(keyOf(renewal.lock, renewal.address), renewal);
+  }
 
   add(operation: Operation): void {
     const lock = lockOf(operation);
     if (lock === undefined) return;
-    const { action, fields } = operation.api!;
-    const key = `${lock} ${fieldOf(fields, 'client')}`;
+    const { id, traceId, stream, lines, startUs } = operation;
+    const { action, fields, client } = operation.api!;
+    const address = fieldOf(fields, 'client');
+    const key = keyOf(lock, address);
     const previous = this.renewals.get(key)?.requests.at(-1);
-    const gapUs = previous ? operation.startUs - endUs(previous) : Infinity;
+    const gapUs = previous ? startUs - previous.endUs : Infinity;
     // Newer clients try the write first, and read only if it fails.
     const continues =
-      Math.abs(gapUs) <= SAME_RENEWAL_US &&
-      previous!.api!.action !== action &&
-      this.renewals.get(key)!.requests.length < 3;
+      Math.abs(gapUs) <= SAME_RENEWAL_US && previous!.action !== action && this.renewals.get(key)!.requests.length < 3;
     if (!continues) this.close(key);
-    const renewal = this.renewals.get(key) ?? { lock, requests: [] };
-    renewal.requests.push(operation);
+    const renewal = this.renewals.get(key) ?? { lock, address, client, requests: [] };
+    renewal.requests.push({ id, traceId, stream, line: lines[0]!, action, startUs, endUs: endUs(operation) });
     this.renewals.set(key, renewal);
     if (action === 'Update' && operation.error === undefined) this.close(key);
   }
 
-  advance(nowUs: Micros): void {
-    const holdUs = Math.min(HOLD_US, this.maxHoldUs);
-    for (const [key, { requests }] of this.renewals) if (nowUs - endUs(requests.at(-1)!) > holdUs) this.close(key);
+  /** `nextStartUs`: the earliest start of the requests that are known to come. */
+  advance(nowUs: Micros, maxWaitUs = Infinity, nextStartUs = Infinity): void {
+    const beforeUs = Math.min(nowUs - Math.min(HOLD_US, maxWaitUs), nextStartUs - SAME_RENEWAL_US);
+    for (const [key, { requests }] of this.renewals) if (requests.at(-1)!.endUs < beforeUs) this.close(key);
   }
 
   flush(): void {
@@ -62,14 +89,14 @@ export class LeaseWatcher {
     const renewal = this.renewals.get(key);
     if (!renewal) return;
     this.renewals.delete(key);
-    const { lock, requests } = renewal;
+    const { lock, client, requests } = renewal;
     const first = requests[0]!;
-    const interval = intervalBetween(first.startUs, endUs(requests.at(-1)!));
+    const interval = intervalBetween(first.startUs, requests.at(-1)!.endUs);
     if (interval.durationNs < AT_RISK_NS) return;
     this.onRisk(
       activity('lease_renewal', 'slow lease renewal', derivedId('renewal', first.id), first.stream, interval, {
-        lines: requests.filter(({ stream }) => stream.file === first.stream.file).map(({ lines }) => lines[0]!),
-        facts: { subject: lock, client: first.api!.client, deadlineNs: RENEW_DEADLINE_NS },
+        lines: requests.filter(({ stream }) => stream.file === first.stream.file).map(({ line }) => line),
+        facts: { subject: lock, client, deadlineNs: RENEW_DEADLINE_NS },
         links: requests.map((request) => linkTo(request, 'victim')),
       }),
     );

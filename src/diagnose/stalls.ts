@@ -6,7 +6,7 @@ import { ETCD, type Source } from '../model/source.js';
 import { MILLISECOND_US, MINUTE_US, endUs, intervalBetween, type Micros } from '../model/time.js';
 import { diagnose } from './causes/index.js';
 import type { Episode, EtcdEvent } from './diagnosis.js';
-import { Episodes, type OpenEpisode } from './episodes.js';
+import { BACK_TO_BACK_US, Episodes, type OpenEpisode } from './episodes.js';
 import { slowRequestOf } from './victim.js';
 
 /** etcd logs from 100 ms. A wait that would not even have made an API request slow is no stall. */
@@ -17,6 +17,12 @@ const EVENT_MEMORY_US = 15 * MINUTE_US;
 const MAX_EVENTS = 20_000;
 /** An election's first line may come just after the reads that it ends. */
 const EVENT_SLACK_US = 100 * MILLISECOND_US;
+
+export interface StallsState {
+  episodes: OpenEpisode[];
+  etcdEvents: EtcdEvent[];
+  etcdLogsWrites: boolean;
+}
 
 /** Finds the stalls of one cluster and their causes. Takes everything in the order of its end. */
 export class StallFinder {
@@ -30,6 +36,16 @@ export class StallFinder {
     private readonly holdUs: number,
     private readonly onStall: (stall: Stall) => void,
   ) {}
+
+  get state(): StallsState {
+    return { episodes: this.episodes.state, etcdEvents: this.events, etcdLogsWrites: this.etcdLogsWrites };
+  }
+
+  restore({ episodes, etcdEvents, etcdLogsWrites }: StallsState): void {
+    this.episodes.restore(episodes);
+    this.events = etcdEvents;
+    this.etcdLogsWrites = etcdLogsWrites;
+  }
 
   addOperation(operation: Operation): void {
     const { etcd, parent, joinEvidence } = operation;
@@ -51,8 +67,9 @@ export class StallFinder {
     this.events.push({ kind: event === 'peer_lost' ? event : 'restart', startUs: atUs, endUs: atUs, stream, line });
   }
 
-  advance(nowUs: Micros): void {
-    this.episodes.closeBefore(nowUs - this.holdUs);
+  /** `nextStartUs`: the earliest start of the requests that are known to come. */
+  advance(nowUs: Micros, maxWaitUs = Infinity, nextStartUs = Infinity): void {
+    this.episodes.closeBefore(Math.min(nowUs - Math.min(this.holdUs, maxWaitUs), nextStartUs - BACK_TO_BACK_US));
     if (this.events.length > MAX_EVENTS || (this.events[0]?.endUs ?? nowUs) < nowUs - 2 * EVENT_MEMORY_US) {
       this.events = this.events.slice(-MAX_EVENTS / 2).filter((event) => event.endUs >= nowUs - EVENT_MEMORY_US);
     }

@@ -5,7 +5,7 @@ const FIXED_32 = 5;
 
 /** Just enough protobuf to read replies. The constructor and `message` throw on bytes that are no message. */
 export class ProtobufMessage {
-  private readonly fields: { number: number; value: number | Buffer }[] = [];
+  readonly fields: { number: number; value: number | Buffer }[] = [];
   private offset = 0;
 
   constructor(private readonly encoded: Buffer) {

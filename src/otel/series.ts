@@ -2,7 +2,7 @@ import type { SpanRef } from '../model/id.js';
 import type { Source } from '../model/source.js';
 import { clipped, detached } from '../model/text.js';
 import { SECOND_NS, SECOND_US, type Micros } from '../model/time.js';
-import type { Instrument, Measurement, Recorder } from './instruments.js';
+import { INSTRUMENTS, type Instrument, type Measurement, type Recorder } from './instruments.js';
 import { ATTRIBUTE } from './names.js';
 import type { Presentation } from './presentation.js';
 
@@ -34,6 +34,17 @@ export interface Series {
   exemplar: Exemplar | undefined;
 }
 
+/** A series, as a later run takes it up. */
+export interface SeriesState extends Pick<
+  Series,
+  'startUs' | 'atUs' | 'unwritten' | 'count' | 'sumNs' | 'bucketCounts' | 'exemplar'
+> {
+  metric: string;
+  sourceId: string;
+  /** In the order of the instrument's labels. The overflow series has none. */
+  labelValues: (string | undefined)[] | undefined;
+}
+
 /** Takes a series' present value as a point at `atUs`. It must not keep the series' changing parts. */
 export type PointSink = (series: Series, atUs: Micros) => void;
 
@@ -52,13 +63,35 @@ interface Table extends Branch {
 export class Metrics implements Recorder {
   /** Measurements that went into an overflow series. */
   overflowed = 0;
-  readonly series: Series[] = [];
+  private series: Series[] = [];
   private readonly tables = new Map<Source, Map<Instrument, Table>>();
 
   constructor(
     private readonly presentation: Presentation,
     private readonly onPoint: PointSink,
   ) {}
+
+  get state(): SeriesState[] {
+    return this.series.map(({ instrument, source, attributes, ...values }) => ({
+      ...values,
+      metric: instrument.name,
+      sourceId: source.id,
+      labelValues: attributes[ATTRIBUTE.overflow]
+        ? undefined
+        : instrument.labels.map((label) => attributes[label] as string | undefined),
+    }));
+  }
+
+  restore(states: readonly SeriesState[], sources: readonly Source[]): void {
+    const instruments = new Map<string, Instrument>(Object.values(INSTRUMENTS).map((each) => [each.name, each]));
+    const sourcesById = new Map(sources.map((source) => [source.id, source]));
+    for (const { metric, sourceId, labelValues, ...values } of states) {
+      const [instrument, source] = [instruments.get(metric), sourcesById.get(sourceId)];
+      if (!instrument || !source) continue;
+      const series = labelValues ? this.find(instrument, source, ...labelValues) : this.overflowOf(instrument, source);
+      Object.assign(series, values);
+    }
+  }
 
   record(
     instrument: Instrument,
@@ -94,9 +127,16 @@ export class Metrics implements Recorder {
     }
   }
 
-  /** Writes the points up to a time, or all. */
-  flush(untilUs = Infinity): void {
-    for (const series of this.series) if (series.atUs <= untilUs) this.write(series);
+  /** Writes the points up to each source's time, or all. */
+  flush(untilUs: (source: Source) => Micros = () => Infinity): void {
+    for (const series of this.series) if (series.unwritten && series.atUs <= untilUs(series.source)) this.write(series);
+  }
+
+  /** Writes the last points of a source whose log has ended. */
+  forget(sourceId: string): void {
+    this.flush(({ id }) => (id === sourceId ? Infinity : -Infinity));
+    this.series = this.series.filter(({ source }) => source.id !== sourceId);
+    for (const source of this.tables.keys()) if (source.id === sourceId) this.tables.delete(source);
   }
 
   private write(series: Series): void {
@@ -117,12 +157,22 @@ export class Metrics implements Recorder {
     series.unwritten = true;
   }
 
-  private find(instrument: Instrument, source: Source, first?: string, second?: string, third?: string): Series {
+  private tableOf(instrument: Instrument, source: Source): Table {
     let tables = this.tables.get(source);
     if (!tables) this.tables.set(source, (tables = new Map<Instrument, Table>()));
     let table = tables.get(instrument);
     if (!table) tables.set(instrument, (table = { next: undefined, series: undefined, size: 0, overflow: undefined }));
+    return table;
+  }
 
+  private overflowOf(instrument: Instrument, source: Source): Series {
+    return (this.tableOf(instrument, source).overflow ??= this.create(instrument, source, {
+      [ATTRIBUTE.overflow]: true,
+    }));
+  }
+
+  private find(instrument: Instrument, source: Source, first?: string, second?: string, third?: string): Series {
+    const table = this.tableOf(instrument, source);
     let branch: Branch = table;
     for (let level = 0; level < instrument.labels.length; level++) {
       const printed = level === 0 ? first : level === 1 ? second : third;
@@ -130,7 +180,7 @@ export class Metrics implements Recorder {
       let next = branch.next?.get(value);
       if (!next && table.size >= MAX_SERIES) {
         this.overflowed++;
-        return (table.overflow ??= this.create(instrument, source, { [ATTRIBUTE.overflow]: true }));
+        return this.overflowOf(instrument, source);
       }
       if (!next)
         (branch.next ??= new Map()).set(value && detached(value), (next = { next: undefined, series: undefined }));

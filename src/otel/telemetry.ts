@@ -1,5 +1,4 @@
 import type { Finding } from '../model/finding.js';
-import type { Micros } from '../model/time.js';
 import type { Encoder } from './encoder.js';
 import { measure } from './instruments.js';
 import type { Presentation } from './presentation.js';
@@ -26,9 +25,9 @@ export class Telemetry {
     measure(finding, this.metrics);
   }
 
-  /** Hands on every span, and the metric points up to a time, or all. */
-  flush(pointsUntilUs = Infinity): void {
-    this.metrics.flush(pointsUntilUs);
+  /** Hands on every span and metric point. */
+  flush(): void {
+    this.metrics.flush();
     for (const encoder of this.encoders) encoder.flush();
   }
 }

@@ -30,7 +30,6 @@ const SELF_IDENTIFYING_LENGTH = 400;
 interface Writer {
   origin: Origin;
   blocks: BlockAssembler;
-  minorVersion: number | undefined;
   previousWallUs: number;
   /** Of the ordinary lines, only each second's first and last become ticks. */
   tickSecond: number;
@@ -47,6 +46,8 @@ export interface ParserOptions {
 export class LogParser implements LineSink {
   /** Lines that a control-plane logger wrote. */
   linesRecognised = 0;
+  /** The Kubernetes release that each writer last announced, by its origin's key. */
+  readonly minorVersions = new Map<string, number>();
   private file: FileName = UNSETTLED.file;
   private readonly writers = new Map<string, Writer>();
   private latestWriter: Writer | undefined;
@@ -57,6 +58,17 @@ export class LogParser implements LineSink {
   /** The first line of every block that is not finished yet. */
   get openBlocks(): { file: FileName; line: number }[] {
     return [...this.writers.values()].flatMap(({ blocks }) => blocks.oldestOpen ?? []);
+  }
+
+  /** Gives up on those of the `openBlocks` that have waited too long. */
+  closeBlocks(isOverdue: (block: { file: FileName; line: number }) => boolean): void {
+    for (const { blocks } of this.writers.values())
+      while (blocks.oldestOpen && isOverdue(blocks.oldestOpen)) blocks.closeOldest();
+  }
+
+  /** Hands on the last ordinary lines, for which no later line may come. */
+  releaseTicks(): void {
+    for (const writer of this.writers.values()) this.releaseTick(writer);
   }
 
   /** Lines now come from this file. A block may run on from one rotated file into the next. */
@@ -134,7 +146,7 @@ export class LogParser implements LineSink {
     const match = served ? undefined : matchKubernetesMilestone(entry);
     if (match) {
       const { event, subject } = this.milestone(match, entry, line, writer, match.rule.program);
-      if (event === 'banner') writer.minorVersion = Number(subject?.split('.')[1]) || undefined;
+      if (event === 'banner') this.minorVersions.set(line.origin.key, Number(subject?.split('.')[1]) || 0);
     }
     return served !== undefined || match !== undefined;
   }
@@ -216,7 +228,10 @@ export class LogParser implements LineSink {
     const report = (cause: string): void => this.damage(line, `Trace[${number}]: ${cause}`, file);
     if (!block.header) return report('its first line is missing; block skipped');
     try {
-      const { operation, stamp, program, damage } = parseBlock(block, writer.minorVersion);
+      const { operation, stamp, program, damage } = parseBlock(
+        block,
+        this.minorVersions.get(writer.origin.key) || undefined,
+      );
       if (block.overlong) report(`it has over ${MAX_BLOCK_LINES} lines; the rest were skipped`);
       else if (damage) report(damage);
       if (this.options.keepText) {
@@ -244,9 +259,10 @@ export class LogParser implements LineSink {
       if (this.writers.size >= MAX_WRITERS) {
         this.flush();
         this.writers.clear();
+        this.minorVersions.clear();
       }
       const blocks = new BlockAssembler((block) => this.finishBlock(block, writer!));
-      writer = { origin, blocks, minorVersion: undefined, previousWallUs: 0, tickSecond: 0, heldTick: undefined };
+      writer = { origin, blocks, previousWallUs: 0, tickSecond: 0, heldTick: undefined };
       this.writers.set(origin.key, writer);
     }
     writer.origin = origin;

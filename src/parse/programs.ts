@@ -28,7 +28,7 @@ export const labelSaysEtcd = (label: string | undefined): boolean =>
 
 /** Names the program behind each record: by its content, else its wrapper or path, else the lines around it. */
 export class ProgramNamer {
-  private readonly latestByWriter = new Map<string, string>();
+  readonly latestByWriter = new Map<string, string>();
 
   learn({ program, origin }: Draft): void {
     if (program === undefined || program === ETCD || this.latestByWriter.size >= MAX_WRITERS) return;

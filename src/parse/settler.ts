@@ -1,10 +1,11 @@
+import type { Origin } from '../model/line.js';
 import { hasOperation, type LogRecord } from '../model/record.js';
 import type { Source, Stream } from '../model/source.js';
 import type { Micros } from '../model/time.js';
 import { inNearestYear, inYear, inYearBefore, yearOf } from './clock/calendar.js';
 import { Clock } from './clock/clock.js';
 import type { Zone } from './clock/zone.js';
-import type { Draft } from './draft.js';
+import { UNSETTLED, type Draft } from './draft.js';
 import { ProgramNamer } from './programs.js';
 
 /** The first lines wait for later ones to tell their zone and program, and much longer for their year. */
@@ -17,14 +18,23 @@ export interface SettlerOptions {
   cluster: string;
   year: number | undefined;
   zone: Zone | undefined;
-  /** Settle each record at once, as a live log needs. */
-  immediate: boolean;
   /** For a log with no year: a time from the cluster's other logs, and when this one was last written. */
   yearHints(): { otherLogsUs: Micros | undefined; modifiedUs: Micros | undefined };
   onSource(source: Source): void;
   onRecord(record: LogRecord): void;
   onAssumption(assumption: string): void;
 }
+
+/** What a log's earlier lines have told. Writers go by their origin's key. */
+export interface SettlerState {
+  sources: Source[];
+  referenceUs: Micros | undefined;
+  previousUs: Micros | undefined;
+  zoneOffsetsUs: Map<string, number>;
+  programs: Map<string, string>;
+}
+
+const sourceKey = (program: string, origin: Origin): string => `${program}\n${origin.key}`;
 
 /** Gives one log's drafts their Unix time and their stream. */
 export class Settler {
@@ -44,12 +54,33 @@ export class Settler {
     return !this.sawYear && this.held !== undefined && this.held.length > 0;
   }
 
+  /** Whether it still looks ahead, and has handed on no record. */
+  get isHolding(): boolean {
+    return this.held !== undefined && this.held.length > 0;
+  }
+
+  get state(): SettlerState {
+    const { referenceUs, previousUs, offsetByWriter } = this.clock;
+    const sources = [...new Set(Array.from(this.streams.values(), ({ source }) => source))];
+    return { sources, referenceUs, previousUs, zoneOffsetsUs: offsetByWriter, programs: this.programs.latestByWriter };
+  }
+
+  restore({ sources, referenceUs, previousUs, zoneOffsetsUs, programs }: SettlerState): void {
+    if (referenceUs !== undefined) this.held = undefined;
+    this.clock.referenceUs = referenceUs;
+    this.clock.previousUs = previousUs;
+    for (const [writer, offsetUs] of zoneOffsetsUs) this.clock.offsetByWriter.set(writer, offsetUs);
+    for (const [writer, program] of programs) this.programs.latestByWriter.set(writer, program);
+    for (const source of sources)
+      this.streams.set(sourceKey(source.program, source.origin), { source, file: UNSETTLED.file });
+  }
+
   add(draft: Draft): void {
     if (!this.held) return this.settle(draft);
     this.held.push(draft);
     this.sawYear ||= draft.stamp.hasYear || draft.wrapperStamp?.hasYear === true;
     const enough = this.sawYear ? LOOKAHEAD_DRAFTS : MAX_DRAFTS_AWAITING_YEAR;
-    if (this.options.immediate || this.held.length >= enough) this.release();
+    if (this.held.length >= enough) this.release();
   }
 
   /** Stops waiting for later lines. */
@@ -67,7 +98,7 @@ export class Settler {
   }
 
   private assumeYear(held: readonly Draft[]): void {
-    const { year, immediate } = this.options;
+    const { year } = this.options;
     const { otherLogsUs, modifiedUs } = this.options.yearHints();
     const lastUs = held.at(-1)!.stamp.wallUs;
     let referenceUs: Micros;
@@ -81,7 +112,7 @@ export class Settler {
       basis = 'going by the other logs (change with --year)';
     } else {
       referenceUs = inYearBefore(lastUs, modifiedUs ?? Date.now() * 1000);
-      basis = `going by ${modifiedUs === undefined || immediate ? 'today' : 'the file'}'s date (change with --year)`;
+      basis = `going by ${modifiedUs === undefined ? 'today' : 'the file'}'s date (change with --year)`;
     }
     this.clock.referenceUs = referenceUs;
     this.options.onAssumption(`lines without a year are from ${year ?? yearOf(referenceUs)}, ${basis}`);
@@ -109,7 +140,7 @@ export class Settler {
     if (latest?.key === origin.key && latest.stream.file === file && latest.stream.source.program === program) {
       return latest.stream;
     }
-    let key = `${program}\n${origin.key}`;
+    let key = sourceKey(program, origin);
     if (this.streams.size >= MAX_SOURCES && !this.streams.has(key)) key = program;
     let stream = this.streams.get(key);
     if (stream?.file !== file) {

@@ -1,16 +1,24 @@
-import { LeaseWatcher } from '../diagnose/leases.js';
-import { StallFinder } from '../diagnose/stalls.js';
+import { LeaseWatcher, type Renewal } from '../diagnose/leases.js';
+import { StallFinder, type StallsState } from '../diagnose/stalls.js';
 import type { ClusterFacts } from '../model/cluster-facts.js';
 import type { Finding } from '../model/finding.js';
 import { hasOperation, type LogRecord } from '../model/record.js';
+import type { Source } from '../model/source.js';
 import { SECOND_US, type Micros } from '../model/time.js';
 import { Deduplicator } from '../reconstruct/duplicates.js';
 import { auditRequestOf } from '../reconstruct/join/served.js';
 import { JoinWindow, REQUEST_TIMEOUT_US } from '../reconstruct/join/window.js';
-import { Lifecycle } from '../reconstruct/lifecycle/lifecycle.js';
+import { Lifecycle, type LifecycleState } from '../reconstruct/lifecycle/lifecycle.js';
 
 /** How often, in log time, whatever has been open long enough is closed. */
 const SWEEP_US = 10 * SECOND_US;
+
+/** What the records that have left the window leave open. */
+export interface AnalyzerState {
+  lifecycle: LifecycleState;
+  stalls: StallsState;
+  leaseRenewals: Renewal[];
+}
 
 /** Turns the records of one cluster, in time order, into findings. */
 export class Analyzer {
@@ -19,26 +27,45 @@ export class Analyzer {
   private readonly lifecycle: Lifecycle;
   private readonly stalls: StallFinder;
   private readonly leases: LeaseWatcher;
+  private replayed: WeakSet<LogRecord> | undefined;
   private nextSweepUs = 0;
 
-  /** `liveWaitUs`, in live modes, is the longest that a finished span waits for others. */
+  /** `live`: the caller decides when records leave the window. */
   constructor(
     private readonly facts: ClusterFacts,
     private readonly onFinding: (finding: Finding) => void,
-    liveWaitUs?: number,
+    live = false,
   ) {
     const { sources } = facts;
     this.window = new JoinWindow({
       sources,
-      live: liveWaitUs !== undefined,
+      live,
       onRecord: (record) => this.interpret(record),
     });
-    this.stalls = new StallFinder(sources, liveWaitUs ?? REQUEST_TIMEOUT_US, onFinding);
-    this.leases = new LeaseWatcher(onFinding, liveWaitUs);
+    this.stalls = new StallFinder(sources, REQUEST_TIMEOUT_US, onFinding);
+    this.leases = new LeaseWatcher(onFinding);
     this.lifecycle = new Lifecycle((finding) => {
       if (finding.type === 'activity') this.stalls.addActivity(finding);
       onFinding(finding);
-    }, liveWaitUs);
+    });
+  }
+
+  get state(): AnalyzerState {
+    return { lifecycle: this.lifecycle.state, stalls: this.stalls.state, leaseRenewals: this.leases.state };
+  }
+
+  /** The facts must hold the sources already. */
+  restore({ lifecycle, stalls, leaseRenewals }: AnalyzerState): void {
+    for (const { id } of this.facts.sources) this.deduplicator.reserve(id);
+    this.lifecycle.restore(lifecycle);
+    this.stalls.restore(stalls);
+    this.leases.restore(leaseRenewals);
+  }
+
+  /** Takes a record that was handed on before a restart, only so that others can merge and join with it. */
+  replay(record: LogRecord): void {
+    (this.replayed ??= new WeakSet()).add(record);
+    this.window.push(record);
   }
 
   push(record: LogRecord): void {
@@ -46,12 +73,27 @@ export class Analyzer {
     else this.facts.input.duplicateRecords++;
   }
 
-  /** Closes what is over by a time that every record out of the window has reached. */
-  sweep(nowUs: Micros): void {
+  /**
+   * Closes what is over by a time that every record out of the window has reached. Live modes cap how long a finished
+   * span waits for others, and give the earliest start among the operations that are still in the window.
+   */
+  sweep(nowUs: Micros, maxWaitUs = Infinity, nextStartUs = Infinity): void {
     this.nextSweepUs = nowUs + SWEEP_US;
-    this.lifecycle.advance(nowUs);
-    this.stalls.advance(nowUs);
-    this.leases.advance(nowUs);
+    this.lifecycle.advance(nowUs, maxWaitUs);
+    this.stalls.advance(nowUs, maxWaitUs, nextStartUs);
+    this.leases.advance(nowUs, maxWaitUs, nextStartUs);
+  }
+
+  /** Hands on every span that has an end, but stays ready for the logs to go on. */
+  pause(): void {
+    this.lifecycle.pause();
+    this.stalls.flush();
+    this.leases.flush();
+  }
+
+  /** One source's log ends. */
+  forget(source: Source): void {
+    this.lifecycle.forget(source);
   }
 
   /** The logs end. */
@@ -64,6 +106,7 @@ export class Analyzer {
   }
 
   private interpret(record: LogRecord): void {
+    if (this.replayed?.has(record)) return;
     if (record.atUs >= this.nextSweepUs) this.sweep(record.atUs);
     if (record.kind === 'served') return this.onFinding(auditRequestOf(record));
     this.lifecycle.add(record);

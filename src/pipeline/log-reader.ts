@@ -31,7 +31,6 @@ export class LogReader {
       cluster: facts.name,
       year,
       zone,
-      immediate: false,
       yearHints: () => ({ otherLogsUs: otherLogsUs(), modifiedUs: log.at(-1)?.modifiedUs }),
       onSource: (source) => facts.sources.push(source),
       onRecord,

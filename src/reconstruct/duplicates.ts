@@ -46,6 +46,11 @@ export class Deduplicator {
     return true;
   }
 
+  /** Keeps later sources from taking an id that an earlier run gave out. */
+  reserve(sourceId: string): void {
+    this.sourceIds.add(sourceId);
+  }
+
   private name(source: Source, firstRecord: Id): void {
     let id = spanIdHex(firstRecord).slice(0, SOURCE_ID_LENGTH);
     // Members that start together can print the same first line in the same millisecond.

@@ -58,6 +58,11 @@ export class Unwrapper {
     this.rest = this.takeRest(chunk.slice(start));
   }
 
+  /** Stops waiting to see whether the last line was wrapped. */
+  pause(): void {
+    this.hardWraps.flush();
+  }
+
   end(): void {
     if (this.rest !== '' || this.inLongLine) this.endLine(this.takeRest(''), true);
     this.hardWraps.flush();

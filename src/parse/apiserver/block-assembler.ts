@@ -1,7 +1,6 @@
 import type { FileName } from '../../model/input.js';
 import type { LogLine } from '../../model/line.js';
 import type { Stamp } from '../../model/stamp.js';
-import { detached } from '../../model/text.js';
 import { SECOND_US } from '../../model/time.js';
 import { isWholeHeader } from './block-header.js';
 import { isEndLine, isWholeItem } from './block-items.js';
@@ -11,6 +10,8 @@ export const MAX_BLOCK_LINES = 10_000;
 const MAX_OPEN_BLOCKS = 256;
 /** A block is written at once, so a line this much later shows that it is over. */
 const BLOCK_WRITTEN_WITHIN_US = SECOND_US;
+/** In a newest-first export, a few other lines may come between a block's body and its first line. */
+const MAX_LINES_AWAITING_HEADER = 64;
 const PREFIX = 'Trace[';
 
 export interface AssembledBlock extends BlockText {
@@ -18,6 +19,7 @@ export interface AssembledBlock extends BlockText {
   wrapperStamp: Stamp | undefined;
   /** Lines past MAX_BLOCK_LINES were left out. */
   overlong: boolean;
+  linesWaited: number;
 }
 
 /** A line of raw error text, which has no `Trace[N]: `, is kept behind this mark until its place is known. */
@@ -41,7 +43,7 @@ export class BlockAssembler {
     const numberEnd = text.indexOf(']:', PREFIX.length);
     const number = text.slice(PREFIX.length, numberEnd);
     if (numberEnd < 0 || !/^\d{1,15}$/.test(number)) return false;
-    const body = detached(text.slice(numberEnd + 2).trim());
+    const body = text.slice(numberEnd + 2).trim();
     const isHeader = body[0] === '"';
 
     let block = this.open.findLast((candidate) => candidate.number === number);
@@ -60,20 +62,19 @@ export class BlockAssembler {
         file,
         wrapperStamp: undefined,
         overlong: false,
+        linesWaited: 0,
       };
       this.open.push(block);
     }
 
     if (isHeader) {
       const reversed = block.items;
-      Object.assign(block, {
-        header: body,
-        items: [],
-        line: line.number,
-        file,
-        printed,
-        wrapperStamp: line.wrapperStamp,
-      });
+      block.header = body;
+      block.line = line.number;
+      block.file = file;
+      block.printed = printed;
+      block.wrapperStamp = line.wrapperStamp;
+      if (reversed.length > 0) block.items = [];
       for (let i = reversed.length - 1; i >= 0; i--) append(block, reversed[i]!);
     } else append(block, body);
     if (block.header && isEndLine(block.items.at(-1) ?? '')) this.close(block);
@@ -88,11 +89,18 @@ export class BlockAssembler {
 
   /** Tells of a stamped line, which ends the blocks that were printed at another time. */
   passTime(stamp: Stamp): void {
-    for (let block; (block = this.open[0])?.header;) {
+    for (let i = 0; i < this.open.length; i++) {
+      const block = this.open[i]!;
       const printed = block.printed ?? block.wrapperStamp;
-      if (printed && Math.abs(stamp.wallUs - printed.wallUs) <= BLOCK_WRITTEN_WITHIN_US) return;
-      this.close(block);
+      const isOver = block.header
+        ? !printed || Math.abs(stamp.wallUs - printed.wallUs) > BLOCK_WRITTEN_WITHIN_US
+        : ++block.linesWaited > MAX_LINES_AWAITING_HEADER;
+      if (isOver) this.close(this.open[i--]!);
     }
+  }
+
+  closeOldest(): void {
+    if (this.open.length > 0) this.close(this.open[0]!);
   }
 
   closeAll(): void {

@@ -20,11 +20,11 @@ function zoneBetween(wallUs: Micros, utcUs: Micros): number | undefined {
 export class Clock {
   /** The latest wall time with a year. A yearless stamp takes the year that puts it nearest. */
   referenceUs: Micros | undefined;
-  private previousUs: Micros | undefined;
+  previousUs: Micros | undefined;
   /** The zone of a wrapper that prints none, learnt from zoned lines inside it. */
   private wrapperOffsetUs: number | undefined;
   private wrapperIsLate = false;
-  private readonly offsetByWriter = new Map<string, number>();
+  readonly offsetByWriter = new Map<string, number>();
   private readonly notedOffsets = new Set<number | undefined>();
 
   constructor(

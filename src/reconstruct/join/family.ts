@@ -45,7 +45,8 @@ export class Family {
   link(from: Operation, target: Operation, reason: Link['reason']): void {
     const links = this.links.get(from);
     if (!links) this.links.set(from, [{ target, reason }]);
-    else if (links.length < MAX_LINKS) links.push({ target, reason });
+    else if (links.length < MAX_LINKS && !links.some((link) => link.target === target && link.reason === reason))
+      links.push({ target, reason });
   }
 
   /** Fixes the operation's trace id and links, as it is about to leave. */

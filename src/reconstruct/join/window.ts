@@ -18,11 +18,11 @@ export const REQUEST_TIMEOUT_US = 65 * SECOND_US;
 /** The lines of one etcd request, and a request's audit event, come within this. */
 const SAME_EVENT_US = 4 * SECOND_US;
 /** Joins are made in rounds over many records, which is faster and lets each see its competitors. */
-const MIN_ROUND_RECORDS = 2_000;
+const MIN_ROUND_RECORDS = 400;
 /** In a storm the window shrinks rather than memory growing. */
 const MAX_WAITING_RECORDS = 100_000;
 const MAX_DEPARTED_RECORDS = 5_000;
-const BURST_GAP_US = 20 * MILLISECOND_US;
+export const BURST_GAP_US = 20 * MILLISECOND_US;
 const MAX_BURST_RECORDS = 500;
 
 export interface WindowOptions {
@@ -32,6 +32,10 @@ export interface WindowOptions {
   live: boolean;
   onRecord(record: LogRecord): void;
 }
+
+/** How far a record may go in one round. Each stage includes those after it. */
+const STAGES = ['leave', 'join', 'merge', 'wait'] as const;
+export type Stage = (typeof STAGES)[number];
 
 interface Waiting extends Omit<EtcdLine, 'record'> {
   record: LogRecord;
@@ -63,10 +67,6 @@ export class JoinWindow {
     return this.etcdJoiner.skews.map(({ summary }) => summary);
   }
 
-  get waitingRecords(): LogRecord[] {
-    return this.waiting.map(({ record }) => record);
-  }
-
   push(record: LogRecord): void {
     this.waiting.push({ record, hasStats: false, hasWarning: false, merged: false });
     if (record.kind === 'block' && !this.sawSeparateBlock) this.sawSeparateBlock = isSeparateBlock(record.operation);
@@ -81,9 +81,21 @@ export class JoinWindow {
     this.nextRoundAt = Math.min(Math.max(MIN_ROUND_RECORDS, 2 * this.waiting.length), MAX_WAITING_RECORDS);
   }
 
-  /** Lets the first `count` waiting records go, or all. */
-  release(count = this.waiting.length): void {
-    this.round(this.waiting.length, count, count);
+  /** Lets all records go. */
+  release(): void {
+    const count = this.waiting.length;
+    this.round(count, count, count);
+  }
+
+  /** A round of a live mode, whose records come in any order. Those that found no partner before try again. */
+  advance(stageOf: (record: LogRecord) => Stage): void {
+    this.waiting.sort((a, b) => a.record.atUs - b.record.atUs);
+    const byStage = groupBy(this.waiting, ({ record }) => stageOf(record));
+    const groups = STAGES.map((stage) => byStage.get(stage) ?? []);
+    const [leaving = 0, joining = 0, merging = 0] = groups.map(({ length }) => length);
+    this.waiting = groups.flat();
+    this.mergedCount = this.joinedCount = 0;
+    this.round(leaving + joining + merging, leaving + joining, leaving);
   }
 
   /** The records up to a time, and the rest of the burst there, so that competitors are judged together. */

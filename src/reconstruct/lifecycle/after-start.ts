@@ -1,6 +1,6 @@
 import { activity, type Activity, type ActivityFacts } from '../../model/finding.js';
 import { derivedId } from '../../model/id.js';
-import type { LogRecord, Milestone, MilestoneEvent } from '../../model/record.js';
+import type { Milestone, MilestoneEvent } from '../../model/record.js';
 import { MINUTE_US, SECOND_US, endUs, intervalBetween, type Micros } from '../../model/time.js';
 import { between, type Mark } from './between.js';
 
@@ -15,12 +15,23 @@ const LANDMARKS: Partial<Record<MilestoneEvent, { landmark: ActivityFacts['landm
   first_object: { landmark: 'first_object', name: 'until first' },
 };
 
+export interface AfterStartState {
+  boot: Activity;
+  children: Activity[];
+  seen: string[];
+  lastLandmark: Mark;
+  lastLine: Mark;
+  partsTold: number;
+}
+
 /** What one apiserver logged after it had started. Nothing states these spans: each runs from one landmark to the next. */
 export class AfterStart {
-  private readonly children: Activity[] = [];
+  private children: Activity[] = [];
   private readonly seen = new Set<string>();
   private lastLandmark: Mark;
   private lastLine: Mark;
+  /** A live run that is stopped tells the story so far, and the rest after its restart. */
+  private partsTold = 0;
 
   constructor(readonly boot: Activity) {
     this.lastLandmark = this.lastLine = {
@@ -31,18 +42,33 @@ export class AfterStart {
     };
   }
 
+  static restored(state: AfterStartState): AfterStart {
+    const story = new AfterStart(state.boot);
+    story.children = state.children;
+    for (const landmark of state.seen) story.seen.add(landmark);
+    story.lastLandmark = state.lastLandmark;
+    story.lastLine = state.lastLine;
+    story.partsTold = state.partsTold;
+    return story;
+  }
+
+  get state(): AfterStartState {
+    const { boot, children, lastLandmark, lastLine, partsTold } = this;
+    return { boot, children, seen: [...this.seen], lastLandmark, lastLine, partsTold };
+  }
+
   get overAtUs(): Micros {
     return endUs(this.boot) + STORY_US;
   }
 
-  add(record: LogRecord): void {
+  add(record: Mark | Milestone): void {
     if (record.atUs < this.lastLine.atUs || this.children.length >= MAX_SPANS) return;
     if (record.atUs - this.lastLine.atUs >= LONG_SILENCE_US) {
       const seed = derivedId(String(record.atUs), this.boot.id);
       this.children.push(between('silence', 'nothing logged', seed, this.lastLine, record, { inferred: true }));
     }
     this.lastLine = record;
-    if (record.kind === 'milestone') this.addLandmark(record);
+    if ('event' in record) this.addLandmark(record);
   }
 
   addOutage(outage: Activity): void {
@@ -53,8 +79,12 @@ export class AfterStart {
     const { boot, children } = this;
     if (!children.some(({ kind }) => kind !== 'silence')) return undefined;
     children.sort((a, b) => a.startUs - b.startUs);
-    const interval = intervalBetween(Math.min(endUs(boot), children[0]!.startUs), Math.max(...children.map(endUs)));
-    return activity('after_start', 'after start', derivedId('after start', boot.id), boot.stream, interval, {
+    this.children = [];
+    const part = this.partsTold++;
+    const fromUs = Math.min(part === 0 ? endUs(boot) : Infinity, children[0]!.startUs);
+    const interval = intervalBetween(fromUs, Math.max(...children.map(endUs)));
+    const id = derivedId(part === 0 ? 'after start' : `after start ${part}`, boot.id);
+    return activity('after_start', 'after start', id, boot.stream, interval, {
       lines: boot.lines.slice(-1),
       timing: 'estimated',
       facts: { inferred: true },

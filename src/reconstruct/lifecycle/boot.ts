@@ -15,6 +15,19 @@ function waitName(subject: string): string {
   return `sync ${clipped(name, 80)}`;
 }
 
+export interface BootState {
+  first: Mark;
+  banner: Milestone;
+  phases: Activity[];
+  seen: Milestone[];
+  waits: { subject: string; begun: Milestone | undefined }[];
+  lastClose: Mark;
+  /** The line that closed its latest phase. */
+  lastClosedBy: MilestoneEvent | undefined;
+  lastProgress: Mark;
+  version: string | undefined;
+}
+
 /** One start of one process, from its first line until it has finished or has failed to. */
 export class Boot {
   private readonly phases: Activity[] = [];
@@ -32,6 +45,40 @@ export class Boot {
     private readonly banner: Milestone,
   ) {
     this.lastClose = this.lastProgress = first;
+  }
+
+  static restored(plan: BootPlan, state: BootState): Boot {
+    const boot = new Boot(plan, state.first, state.banner);
+    boot.phases.push(...state.phases);
+    for (const milestone of state.seen) boot.seen.set(milestone.event, milestone);
+    for (const { subject, begun } of state.waits) boot.waits.set(subject, begun ?? null);
+    boot.lastClose = state.lastClose;
+    boot.lastClosedPhase = plan.phases.findIndex(({ closes }) => closes === state.lastClosedBy);
+    boot.lastProgress = state.lastProgress;
+    boot.version = state.version;
+    return boot;
+  }
+
+  get state(): BootState {
+    const { first, banner, phases, lastClose, lastProgress, version } = this;
+    const waits = Array.from(this.waits, ([subject, begun]) => ({ subject, begun: begun ?? undefined }));
+    const lastClosedBy = this.plan.phases[this.lastClosedPhase]?.closes;
+    return {
+      first,
+      banner,
+      phases,
+      seen: [...this.seen.values()],
+      waits,
+      lastClose,
+      lastClosedBy,
+      lastProgress,
+      version,
+    };
+  }
+
+  /** Whether it would count as complete if the log ended here. */
+  get hasStarted(): boolean {
+    return this.has(this.plan.done) || this.isStandby();
   }
 
   has(event: MilestoneEvent): boolean {
@@ -61,7 +108,7 @@ export class Boot {
 
   /** `last`: the run's last line, if the run or the log ends here. */
   finish(last: Mark | undefined): Activity {
-    const incomplete = last !== undefined && !this.has(this.plan.done) && !this.isStandby();
+    const incomplete = last !== undefined && !this.hasStarted;
     if (incomplete) {
       const next = this.plan.phases.slice(this.lastClosedPhase + 1);
       const open = next.findLast(({ opens }) => opens && this.has(opens)) ?? next.find(({ opens }) => !opens);

@@ -3,22 +3,20 @@ import { derivedId } from '../../model/id.js';
 import { MINUTE_US, endUs, intervalBetween, type Micros } from '../../model/time.js';
 
 /** Starts of different programs that follow each other within this are one start of the cluster. */
-export const SAME_START_GAP_US = MINUTE_US;
+const SAME_START_GAP_US = MINUTE_US;
 const MAX_BOOTS = 200;
 
 /** Gathers the bootstraps of one cluster start under one root. */
 export class ClusterStarts {
-  private boots: Activity[] = [];
+  /** Finished, and waiting for others. */
+  boots: Activity[] = [];
 
-  constructor(
-    private readonly gapUs: number,
-    private readonly onStart: (root: Activity) => void,
-  ) {}
+  constructor(private readonly onStart: (root: Activity) => void) {}
 
   add(boot: Activity): void {
     // A program that had started and starts again is a restart. One that failed and tries again is still starting.
     const isRestart = this.boots.some((other) => other.stream.source === boot.stream.source && !other.facts.incomplete);
-    if (isRestart || boot.startUs > this.endUs + this.gapUs || this.boots.length >= MAX_BOOTS) this.flush();
+    if (isRestart || boot.startUs > this.endUs + SAME_START_GAP_US || this.boots.length >= MAX_BOOTS) this.flush();
     this.boots.push(boot);
   }
 
@@ -27,8 +25,10 @@ export class ClusterStarts {
   }
 
   /** `startingSinceUs`: when the earliest start that is still under way began. */
-  advance(nowUs: Micros, startingSinceUs: Micros): void {
-    if (this.boots.length > 0 && Math.min(nowUs, startingSinceUs) > this.endUs + this.gapUs) this.flush();
+  advance(nowUs: Micros, startingSinceUs: Micros, maxWaitUs: number): void {
+    if (this.boots.length === 0) return;
+    if (Math.min(nowUs, startingSinceUs) > this.endUs + SAME_START_GAP_US || nowUs > this.endUs + maxWaitUs)
+      this.flush();
   }
 
   flush(): void {

@@ -1,6 +1,6 @@
 import { activity, type Activity, type ActivityKind } from '../../model/finding.js';
 import type { Milestone, MilestoneEvent } from '../../model/record.js';
-import { MILLISECOND_US, MINUTE_US, SECOND_US, intervalFrom } from '../../model/time.js';
+import { MILLISECOND_US, MINUTE_US, SECOND_US, intervalFrom, type Micros } from '../../model/time.js';
 import { between } from './between.js';
 
 type Naming = readonly [kind: ActivityKind, name: string];
@@ -27,12 +27,26 @@ const OPENERS = new Set(Object.values(PAIRED).map(([opens]) => opens));
 const SAME_HEARTBEAT_US = 10 * MILLISECOND_US;
 const MAX_SNAPSHOT_US = 60 * MINUTE_US;
 
+export interface EtcdActivitiesState {
+  opened: Milestone[];
+  lastHeartbeatUs: Micros;
+}
+
 /** The spans of one etcd member that lie outside requests. */
 export class EtcdActivities {
   private readonly opened = new Map<MilestoneEvent, Milestone>();
   private lastHeartbeatUs = 0;
 
   constructor(private readonly onActivity: (activity: Activity) => void) {}
+
+  get state(): EtcdActivitiesState {
+    return { opened: [...this.opened.values()], lastHeartbeatUs: this.lastHeartbeatUs };
+  }
+
+  restore({ opened, lastHeartbeatUs }: EtcdActivitiesState): void {
+    for (const milestone of opened) this.opened.set(milestone.event, milestone);
+    this.lastHeartbeatUs = lastHeartbeatUs;
+  }
 
   /** `starting`: the member is in its bootstrap, whose first election is one of its phases. */
   add(milestone: Milestone, starting: boolean): void {

@@ -1,13 +1,15 @@
 import type { Activity, Finding } from '../../model/finding.js';
-import type { LogRecord } from '../../model/record.js';
+import { sameId } from '../../model/id.js';
+import type { LogRecord, Milestone } from '../../model/record.js';
 import { APISERVER, ETCD, type Source } from '../../model/source.js';
 import type { Micros } from '../../model/time.js';
-import { AfterStart } from './after-start.js';
+import { AfterStart, type AfterStartState } from './after-start.js';
+import type { Mark } from './between.js';
 import { BOOT_PLANS } from './boot-plans.js';
-import { ClusterStarts, SAME_START_GAP_US } from './cluster-start.js';
-import { EtcdActivities } from './etcd-activities.js';
-import { RunTracker } from './runs.js';
-import { WebhookFailures } from './webhook-failures.js';
+import { ClusterStarts } from './cluster-start.js';
+import { EtcdActivities, type EtcdActivitiesState } from './etcd-activities.js';
+import { RunTracker, type RunState } from './runs.js';
+import { WebhookFailures, type Outage } from './webhook-failures.js';
 
 const MAX_RECORDS_WHILE_STARTING = 500;
 
@@ -17,7 +19,19 @@ interface Trackers {
   webhooks: WebhookFailures;
   afterStart: AfterStart | undefined;
   /** A start is known to be over only some time after its end, so the latest lines are kept for what follows it. */
-  whileStarting: LogRecord[];
+  whileStarting: (Mark | Milestone)[];
+}
+
+export interface LifecycleState {
+  finishedBoots: Activity[];
+  programs: {
+    source: Source;
+    run: RunState;
+    etcd: EtcdActivitiesState | undefined;
+    webhookOutages: Outage[];
+    afterStart: AfterStartState | undefined;
+    whileStarting: (Mark | Milestone)[];
+  }[];
 }
 
 function shareTrace(root: Activity): Activity {
@@ -31,14 +45,41 @@ function shareTrace(root: Activity): Activity {
 /** Everything in a cluster's logs that is no request: starts, shutdowns, maintenance and webhook outages. */
 export class Lifecycle {
   private readonly trackers = new Map<Source, Trackers | undefined>();
-  private readonly starts: ClusterStarts;
+  private readonly starts = new ClusterStarts((root) => this.emit(root));
 
-  /** `maxWaitUs` caps how long a finished span waits for others to group with. */
-  constructor(
-    private readonly onFinding: (finding: Finding) => void,
-    private readonly maxWaitUs = Infinity,
-  ) {
-    this.starts = new ClusterStarts(Math.min(SAME_START_GAP_US, maxWaitUs), (root) => this.emit(root));
+  constructor(private readonly onFinding: (finding: Finding) => void) {}
+
+  get state(): LifecycleState {
+    const programs = [...this.trackers].flatMap(([source, trackers]) => {
+      if (!trackers) return [];
+      const { runs, etcd, webhooks, afterStart, whileStarting } = trackers;
+      return {
+        source,
+        run: runs.state,
+        etcd: etcd?.state,
+        webhookOutages: webhooks.state,
+        afterStart: afterStart?.state,
+        whileStarting,
+      };
+    });
+    return { finishedBoots: this.starts.boots, programs };
+  }
+
+  restore({ finishedBoots, programs }: LifecycleState): void {
+    this.starts.boots = finishedBoots;
+    for (const { source, run, etcd, webhookOutages, afterStart, whileStarting } of programs) {
+      const trackers = this.newTrackers(source);
+      if (!trackers) continue;
+      this.trackers.set(source, trackers);
+      trackers.runs.restore(run);
+      if (etcd) trackers.etcd?.restore(etcd);
+      trackers.webhooks.restore(webhookOutages);
+      trackers.whileStarting = whileStarting;
+      if (!afterStart) continue;
+      // It must be the very object whose trace id is still to be fixed.
+      const boot = finishedBoots.find(({ id }) => sameId(id, afterStart.boot.id)) ?? afterStart.boot;
+      trackers.afterStart = AfterStart.restored({ ...afterStart, boot });
+    }
   }
 
   add(record: LogRecord): void {
@@ -60,7 +101,8 @@ export class Lifecycle {
     webhooks.add(record);
   }
 
-  advance(nowUs: Micros): void {
+  /** `maxWaitUs` caps how long a finished span waits for others to group with. */
+  advance(nowUs: Micros, maxWaitUs = Infinity): void {
     let startingSinceUs = Infinity;
     for (const trackers of this.trackers.values()) {
       if (!trackers) continue;
@@ -69,7 +111,30 @@ export class Lifecycle {
       if (trackers.afterStart && nowUs > trackers.afterStart.overAtUs) this.endStory(trackers);
       startingSinceUs = Math.min(startingSinceUs, trackers.runs.startingSince?.atUs ?? Infinity);
     }
-    this.starts.advance(nowUs, Math.max(startingSinceUs, nowUs - this.maxWaitUs));
+    this.starts.advance(nowUs, startingSinceUs, maxWaitUs);
+  }
+
+  /** Hands on all that has an end, but stays ready for the logs to go on. */
+  pause(): void {
+    const all = [...this.trackers.values()].filter((trackers) => trackers !== undefined);
+    for (const { runs } of all) runs.pause();
+    this.starts.flush();
+    for (const { webhooks, afterStart } of all) {
+      webhooks.flush();
+      const story = afterStart?.finish();
+      if (story) this.emit(story);
+    }
+  }
+
+  /** One source's log ends. */
+  forget(source: Source): void {
+    const trackers = this.trackers.get(source);
+    this.trackers.delete(source);
+    if (!trackers) return;
+    trackers.runs.flush();
+    this.starts.flush();
+    trackers.webhooks.flush();
+    this.endStory(trackers);
   }
 
   flush(): void {

@@ -4,7 +4,7 @@ import { ETCD } from '../../model/source.js';
 import { MINUTE_US, SECOND_US, type Micros } from '../../model/time.js';
 import { between, type Mark } from './between.js';
 import type { BootPlan } from './boot-plans.js';
-import { Boot } from './boot.js';
+import { Boot, type BootState } from './boot.js';
 
 /** Option warnings come just before the banner. */
 const PREAMBLE_US = 2 * SECOND_US;
@@ -17,13 +17,20 @@ interface Shutdown {
   ended: boolean;
 }
 
+export interface RunState {
+  boot: BootState | undefined;
+  shutdown: Shutdown | undefined;
+  lastLine: Mark | undefined;
+  preamble: { first: Mark; before: Mark | undefined } | undefined;
+}
+
 /** Follows one source through its starts and shutdowns. */
 export class RunTracker {
   private boot: Boot | undefined;
   private shutdown: Shutdown | undefined;
   private lastLine: Mark | undefined;
   /** Lines that may prove to open the next run, and the line before them. */
-  private preamble: { first: Mark; before: Mark | undefined } | undefined;
+  private preamble: RunState['preamble'];
 
   constructor(
     private readonly plan: BootPlan,
@@ -34,6 +41,18 @@ export class RunTracker {
   /** The first line of a start that is under way. */
   get startingSince(): Mark | undefined {
     return this.boot?.first;
+  }
+
+  get state(): RunState {
+    const { boot, shutdown, lastLine, preamble } = this;
+    return { boot: boot?.state, shutdown, lastLine, preamble };
+  }
+
+  restore({ boot, shutdown, lastLine, preamble }: RunState): void {
+    this.boot = boot && Boot.restored(this.plan, boot);
+    this.shutdown = shutdown;
+    this.lastLine = lastLine;
+    this.preamble = preamble;
   }
 
   add(record: LogRecord): void {
@@ -48,6 +67,12 @@ export class RunTracker {
   advance(nowUs: Micros): void {
     if (this.boot && nowUs > this.boot.overAtUs) this.endBoot(undefined);
     if (this.shutdown && nowUs > this.shutdown.last.atUs + SHUTDOWN_QUIET_US) this.endShutdown();
+  }
+
+  /** The log may go on later, so a start that is under way stays open. */
+  pause(): void {
+    if (this.boot?.hasStarted) this.endBoot(undefined);
+    this.endShutdown();
   }
 
   /** The log ends. */

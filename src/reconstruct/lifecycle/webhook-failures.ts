@@ -9,7 +9,7 @@ const MAX_OUTAGE_US = 10 * MINUTE_US;
 const SAME_CALL_US = SECOND_US;
 const MAX_WEBHOOKS = 1_000;
 
-interface Outage {
+export interface Outage {
   first: Milestone;
   last: Milestone;
   count: number;
@@ -25,6 +25,14 @@ export class WebhookFailures {
     private readonly onFailure: (failure: WebhookFailure) => void,
     private readonly onOutage: (outage: Activity) => void,
   ) {}
+
+  get state(): Outage[] {
+    return [...this.outages.values()];
+  }
+
+  restore(outages: readonly Outage[]): void {
+    for (const outage of outages) this.outages.set(outage.first.subject ?? '', outage);
+  }
 
   add(milestone: Milestone): void {
     const { event, subject: webhook, detail = '', stream, line, atUs } = milestone;
