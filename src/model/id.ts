@@ -14,42 +14,38 @@ export interface SpanRef {
 }
 
 const SPACE = 32;
-let [laneA, laneB, laneC, laneD] = [0, 0, 0, 0];
-
-function absorb(word: number): void {
-  laneA = Math.imul(laneA ^ word, 0x9e3779b1);
-  laneB = Math.imul(laneB ^ word, 0x85ebca77);
-  laneC = Math.imul(laneC ^ word, 0xc2b2ae3d);
-  laneD = Math.imul(laneD ^ word, 0x27d4eb2f);
-  laneA = (laneA ^ (laneB >>> 15)) | 0;
-  laneB = (laneB ^ (laneC >>> 13)) | 0;
-  laneC = (laneC ^ (laneD >>> 16)) | 0;
-  laneD = (laneD ^ (laneA >>> 14)) | 0;
-}
-
-function absorbInteger(value: number): void {
-  absorb(value | 0);
-  absorb((value / 2 ** 32) | 0);
-}
+const TWO_32 = 2 ** 32;
+/** The integers that go into a hash, in halves, and four constants that stir the last of them in. */
+const TAIL = Int32Array.of(0, 0, 0, 0, 0, 0, 1, 2, 3, 4);
 
 /**
  * Not cryptographic: it runs once for each record, where SHA-256 would cost more than parsing. White space is left
  * out, since copies of a log differ in it. Stored spans carry these ids, so the function must never change.
  */
 export function contentId(text: string, first = 0, second = 0, third = 0): Id {
-  laneA = 0x243f6a88;
-  laneB = 0x13198a2e;
-  laneC = 0x03707344;
-  laneD = 0x299f31d0;
-  for (let i = 0; i < text.length; i++) {
-    const code = text.charCodeAt(i);
-    if (code > SPACE) absorb(code);
+  TAIL[0] = first;
+  TAIL[1] = first / TWO_32;
+  TAIL[2] = second;
+  TAIL[3] = second / TWO_32;
+  TAIL[4] = third;
+  TAIL[5] = third / TWO_32;
+  let a = 0x243f6a88;
+  let b = 0x13198a2e;
+  let c = 0x03707344;
+  let d = 0x299f31d0;
+  for (let i = 0, { length } = text; i < length + TAIL.length; i++) {
+    const word = i < length ? text.charCodeAt(i) : TAIL[i - length]!;
+    if (i < length && word <= SPACE) continue;
+    a = Math.imul(a ^ word, 0x9e3779b1);
+    b = Math.imul(b ^ word, 0x85ebca77);
+    c = Math.imul(c ^ word, 0xc2b2ae3d);
+    d = Math.imul(d ^ word, 0x27d4eb2f);
+    a ^= b >>> 15;
+    b ^= c >>> 13;
+    c ^= d >>> 16;
+    d ^= a >>> 14;
   }
-  absorbInteger(first);
-  absorbInteger(second);
-  absorbInteger(third);
-  for (let round = 1; round <= 4; round++) absorb(round);
-  return { a: laneA, b: laneB, c: laneC, d: laneD };
+  return { a, b, c, d };
 }
 
 /** The id of something that follows from another record, such as a stall from its first victim. */

@@ -39,6 +39,10 @@ export interface InputCluster {
   readonly key: string;
   /** The files on disk that it consists of; empty for standard input. */
   readonly paths: readonly string[];
+  /** Their size as they are stored. */
+  readonly sizeBytes: number;
+  /** Plain data from which another thread can open the same cluster. */
+  readonly recipe: unknown;
   /** Some of it comes through a pipe, and can be read only once. */
   readonly hasPipe?: boolean;
   /** `keepPipes` copies what comes through a pipe, so that every file can be read more than once. */

@@ -77,7 +77,7 @@ export interface EtcdCall {
   responseCount: number | undefined;
   /** The raft request's id, the same on every member. */
   requestId: string | undefined;
-  remote: string | undefined;
+  clientAddress: string | undefined;
   /** Known only from a write's warning, so it covers the apply alone, perhaps on a member that served no client. */
   applyOnly: boolean;
   /** False for the fast requests of a debug log. */

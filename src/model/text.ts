@@ -35,5 +35,5 @@ export function memoized<T>(compute: (text: string) => T): (text: string) => T {
   };
 }
 
-/** One shared copy of a recurring name: it holds no log line alive, and its hash is computed once. */
-export const interned = memoized((text) => text);
+/** One shared copy of a recurring name. V8 compares a string that has been a property key by its address. */
+export const interned = memoized((text) => Object.keys({ [text]: 0 })[0]!);

@@ -127,7 +127,7 @@ export class SpanDescriber {
     out.integer(ATTRIBUTE.etcdResponseSize, call.responseBytes);
     out.integer(ATTRIBUTE.dbRows, call.responseCount);
     out.text(ATTRIBUTE.etcdRequestId, call.requestId);
-    out.text(ATTRIBUTE.clientAddress, call.remote && addressOf(call.remote));
+    out.label(ATTRIBUTE.clientAddress, call.clientAddress);
     if (call.applyOnly) out.flag(ATTRIBUTE.etcdApplyOnly, true);
   }
 
@@ -210,6 +210,3 @@ export class SpanDescriber {
     this.out.link(shifted, reason);
   }
 }
-
-/** `127.0.0.1:52238` or `[::1]:52238`, less the port. */
-const addressOf = memoized((remote) => clipped(remote.replace(/^\[?(.*?)\]?:\d+$/, '$1'), MAX_NAME_LENGTH));

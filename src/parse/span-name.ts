@@ -1,6 +1,6 @@
-import { memoized } from '../model/text.js';
+import { interned, memoized } from '../model/text.js';
 
-const namerFor = memoized((action) => memoized((resource) => `${action} ${resource}`));
+const namerFor = memoized((action) => memoized((resource) => interned(`${action} ${resource}`)));
 
 /** `Update leases`, `range pods`: one shared string for each pair. */
 export function spanName(action: string, resource: string | undefined): string {

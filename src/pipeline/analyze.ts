@@ -1,10 +1,8 @@
 import { newClusterFacts, type ClusterFacts } from '../model/cluster-facts.js';
 import type { Finding } from '../model/finding.js';
 import type { InputCluster } from '../model/input.js';
-import { Redactor } from '../redact/redactor.js';
 import { Analyzer } from './analyzer.js';
 import type { ReadSettings } from './input-options.js';
-import { readInOrder } from './order/read-in-order.js';
 
 const BATCH_FINDINGS = 1_000;
 
@@ -18,7 +16,8 @@ export function analyze(cluster: InputCluster, settings: ReadSettings, facts: Cl
 async function* plainFindings(cluster: InputCluster, settings: ReadSettings, facts: ClusterFacts): Batches {
   const findings: Finding[] = [];
   const analyzer = new Analyzer(facts, (finding) => findings.push(finding));
-  for await (const records of readInOrder(cluster, settings, facts)) {
+  const read = settings.read ?? (await import('./order/read-in-order.js')).readInOrder;
+  for await (const records of read(cluster, settings, facts)) {
     for (const record of records) analyzer.push(record);
     do yield findings.splice(0, BATCH_FINDINGS);
     while (findings.length > 0);
@@ -29,6 +28,7 @@ async function* plainFindings(cluster: InputCluster, settings: ReadSettings, fac
 
 /** Joins and diagnoses need the true names, so those stay in facts of their own, which the caller never sees. */
 async function* redactedFindings(cluster: InputCluster, settings: ReadSettings, facts: ClusterFacts): Batches {
+  const { Redactor } = await import('../redact/redactor.js');
   // Only a cluster that no archive or folder gave its name to has such a key.
   const redactor = new Redactor({ hideClusterName: cluster.key !== `/${cluster.name}` });
   const trueFacts = newClusterFacts(facts.name);

@@ -16,6 +16,7 @@ import type { Output } from './output.js';
 import { ProblemLog } from './problems.js';
 import type { Receipts } from './receipts.js';
 import { shardFilter } from './shard.js';
+import { ReaderThread, wantsReaderThread } from './threads/reader-thread.js';
 import { parseShiftTarget, readableTwice, shiftToReach } from './time-shift.js';
 
 export interface RunOptions extends InputOptions {
@@ -63,6 +64,7 @@ export class Conversion {
 
   /** Closes the outputs, whatever happens. Throws UsageError if no input holds a log. */
   async run(inputs: readonly string[], outputs: readonly Output[], receipts?: Receipts): Promise<Summary> {
+    let reader: ReaderThread | undefined;
     try {
       let all = await discoverClusters(inputs, this.options, this.problems.add);
       // Every shard looks at every cluster here, so that they all shift by the same offset.
@@ -71,6 +73,8 @@ export class Conversion {
         this.presentation = new Presentation(this.env, await shiftToReach(this.shiftTargetUs, all, this.settings));
       }
       const clusters = all.filter(this.isInShard);
+      if (wantsReaderThread(clusters, this.env))
+        this.settings.read = (reader = new ReaderThread(receipts ? [] : clusters)).read;
       for (const [index, cluster] of clusters.entries()) {
         const onProgress = (share: number): void => this.options.onProgress?.((index + share) / clusters.length);
         await this.convertUnlessDelivered(cluster, outputs, onProgress, receipts);
@@ -83,6 +87,8 @@ export class Conversion {
     } catch (error) {
       for (const output of outputs) await output.close(false);
       throw error;
+    } finally {
+      await reader?.close();
     }
   }
 

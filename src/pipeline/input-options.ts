@@ -1,4 +1,7 @@
+import type { ClusterFacts } from '../model/cluster-facts.js';
+import type { InputCluster } from '../model/input.js';
 import { UsageError, type ProblemSink } from '../model/problem.js';
+import type { LogRecord } from '../model/record.js';
 import { parseZone, type Zone } from '../parse/clock/zone.js';
 
 /** How to read logs, where their content does not tell. */
@@ -22,6 +25,8 @@ export interface ReadSettings {
   /** Keep each operation's log text, for the report. */
   keepText: boolean;
   signal?: AbortSignal;
+  /** Stands in for reading on this thread. */
+  read?: (cluster: InputCluster, settings: ReadSettings, facts: ClusterFacts) => AsyncGenerator<LogRecord[]>;
   onProblem: ProblemSink;
   onBytesRead?: (bytes: number) => void;
   /** Told the size of a cluster's files once they are known. */

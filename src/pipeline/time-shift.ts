@@ -5,7 +5,6 @@ import { parseIsoStamp } from '../model/stamp.js';
 import { SECOND_US, type Micros } from '../model/time.js';
 import { GRID_US } from '../otel/series.js';
 import type { ReadSettings } from './input-options.js';
-import { readInOrder } from './order/read-in-order.js';
 
 /** `now` leaves room for the last metric point, which follows the last line by up to a step of the grid. */
 export function parseShiftTarget(text: string, { zone }: ReadSettings): Micros {
@@ -24,6 +23,7 @@ export async function shiftToReach(
   settings: ReadSettings,
 ): Promise<number> {
   const quiet = { ...settings, onProblem: () => undefined, onBytesRead: undefined, onBytesFound: undefined };
+  const { readInOrder } = await import('./order/read-in-order.js');
   let lastUs = -Infinity;
   for (const cluster of clusters) {
     for await (const records of readInOrder(cluster, quiet, newClusterFacts(cluster.name))) {

@@ -7,7 +7,7 @@ import { fileBytes } from './bytes.js';
 import { openContent } from './content.js';
 import { compareText, STDIN, type Found } from './found.js';
 import { resolveInput } from './inputs.js';
-import { openCluster } from './open-cluster.js';
+import { clusterFromRecipe, type Recipe } from './open-cluster.js';
 import { Walker } from './walk.js';
 
 const DEFAULT_CLUSTER = 'default';
@@ -67,12 +67,15 @@ export async function discoverClusters(
   return clusters
     .map(({ home, files }, index): InputCluster => {
       const sorted = withDistinctPaths(files).sort((left, right) => compareText(left.path, right.path));
+      const recipe: Recipe = { files: sorted, ownArchive: home.isArchive ?? sorted.length === 1 };
       return {
         name: home.name,
         key: keys[index] || `/${home.name}`,
         paths: sorted.map(({ location }) => location).filter((location) => location !== STDIN),
         hasPipe: files.some(({ pipe }) => pipe),
-        open: (keepPipes = false) => openCluster(sorted, home.isArchive ?? sorted.length === 1, keepPipes, onProblem),
+        sizeBytes: files.reduce((sum, { sizeBytes }) => sum + sizeBytes, 0),
+        recipe,
+        ...clusterFromRecipe(recipe, onProblem),
       };
     })
     .sort((left, right) => compareText(left.key, right.key));

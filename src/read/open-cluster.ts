@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import type { InputFile, OpenCluster } from '../model/input.js';
+import type { InputCluster, InputFile, OpenCluster } from '../model/input.js';
 import { Failure, type ProblemSink } from '../model/problem.js';
 import type { Member } from './archive/member.js';
 import { tarMembers } from './archive/tar.js';
@@ -15,10 +15,18 @@ import { SNIFF_BYTES } from './limits.js';
 import { binaryCause, suggestsLog } from './sniff.js';
 import { Spool } from './spool.js';
 
+export interface Recipe {
+  files: readonly Found[];
+  ownArchive: boolean;
+}
+
+export function clusterFromRecipe(recipe: unknown, onProblem: ProblemSink): Pick<InputCluster, 'open'> {
+  return { open: (keepPipes = false) => openCluster(recipe as Recipe, keepPipes, onProblem) };
+}
+
 /** Looks into every file of a cluster, and unpacks the logs that its archives hold. */
-export async function openCluster(
-  files: readonly Found[],
-  ownArchive: boolean,
+async function openCluster(
+  { files, ownArchive }: Recipe,
   keepPipes: boolean,
   onProblem: ProblemSink,
 ): Promise<OpenCluster> {

@@ -165,7 +165,7 @@ export class Redactor {
       ...call,
       key: call.key && redactKey(call.key, 'etcd', pseudonym),
       rangeEnd: call.rangeEnd && redactKey(call.rangeEnd, 'range_end', pseudonym),
-      remote: call.remote && redactAddress(call.remote, pseudonym),
+      clientAddress: call.clientAddress && redactAddress(call.clientAddress, pseudonym),
     };
   }
 

@@ -16,7 +16,7 @@ export function newEtcdCall(method: string, access: EtcdCall['access']): EtcdCal
     responseBytes: undefined,
     responseCount: undefined,
     requestId: undefined,
-    remote: undefined,
+    clientAddress: undefined,
     applyOnly: false,
     slow: true,
   };

@@ -79,6 +79,9 @@ const methodOfRpc = memoized((rpc) => {
   return name === 'Txn' ? 'transaction' : name.replace(/\B(?=[A-Z])/g, '_').toLowerCase() || 'request';
 });
 
+/** `127.0.0.1:52238` or `[::1]:52238`, less the port. */
+const addressOf = memoized((remote) => interned(remote.slice(0, 64).replace(/^\[?(.*?)\]?:\d+$/, '$1')));
+
 function parseStats({ stamp }: Entry, fields: JsonObject, line: number): OperationRecord {
   const durationNs = requiredDurationNs(fields, 'time spent');
   const method = methodOfRpc(textField(fields, 'response type') ?? '');
@@ -86,7 +89,7 @@ function parseStats({ stamp }: Entry, fields: JsonObject, line: number): Operati
   readRequestText(call, textField(fields, 'request content') ?? '');
   call.requestBytes = countOf(fields['request size']);
   call.responseBytes = countOf(fields['response size']);
-  call.remote = textField(fields, 'remote');
+  call.clientAddress = addressOf(textField(fields, 'remote') ?? '') || undefined;
   call.slow = fields.level !== 'debug' || durationNs > SLOW_NS;
   const stats = record('etcd_stats', stamp, line, call, intervalStarting(fields, 'start time', stamp, durationNs));
   // etcd leaves out the content of a transaction that failed.

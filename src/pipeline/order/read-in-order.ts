@@ -9,7 +9,7 @@ import { StreamedLog, isStreamable } from './streamed-log.js';
 
 /** Every record of a cluster, in time order. By the first batch, each log has been read from. */
 export async function* readInOrder(
-  cluster: InputCluster,
+  cluster: Pick<InputCluster, 'open'>,
   settings: ReadSettings,
   facts: ClusterFacts,
 ): AsyncGenerator<LogRecord[]> {

@@ -3,9 +3,9 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { deserialize, serialize } from 'node:v8';
 import { Failure, messageOf } from '../../model/problem.js';
-import { hasOperation, type LogRecord } from '../../model/record.js';
-import type { Stream } from '../../model/source.js';
+import type { LogRecord } from '../../model/record.js';
 import type { Feed } from './feed.js';
+import { StreamTable, packRecords, unpackRecords, type PackedRecords } from './packed-records.js';
 
 const RUN_RECORDS = 20_000;
 const BLOCK_RECORDS = 200;
@@ -14,8 +14,7 @@ const BLOCK_RECORDS = 200;
 export class RecordSorter {
   private records: LogRecord[] = [];
   private readonly runs: Feed[] = [];
-  private readonly streams: Stream[] = [];
-  private readonly streamNumbers = new Map<Stream, number>();
+  private readonly table = new StreamTable();
   private spill: { descriptor: number; folder: string; sizeBytes: number } | undefined;
 
   add(record: LogRecord): void {
@@ -46,8 +45,7 @@ export class RecordSorter {
     try {
       const spill = (this.spill ??= openSpill());
       for (let from = 0; from < records.length; from += BLOCK_RECORDS) {
-        const block = records.slice(from, from + BLOCK_RECORDS);
-        const bytes = serialize([block, block.map(({ stream }) => this.numberOf(stream))]);
+        const bytes = serialize(packRecords(records.slice(from, from + BLOCK_RECORDS), this.table));
         writeFileSync(spill.descriptor, bytes);
         blocks.push({ offsetBytes: spill.sizeBytes, sizeBytes: bytes.length });
         spill.sizeBytes += bytes.length;
@@ -62,21 +60,10 @@ export class RecordSorter {
     this.runs.push({ fromUs: records[0]!.atUs, next });
   }
 
-  private numberOf(stream: Stream): number {
-    if (!this.streamNumbers.has(stream)) this.streamNumbers.set(stream, this.streams.push(stream) - 1);
-    return this.streamNumbers.get(stream)!;
-  }
-
   private readBlock(offsetBytes: number, sizeBytes: number): LogRecord[] {
     const bytes = Buffer.allocUnsafe(sizeBytes);
     readSync(this.spill!.descriptor, bytes, 0, sizeBytes, offsetBytes);
-    const [records, streamNumbers] = deserialize(bytes) as [LogRecord[], number[]];
-    // Later stages tell streams apart by identity.
-    records.forEach((record, index) => {
-      record.stream = this.streams[streamNumbers[index]!]!;
-      if (hasOperation(record)) record.operation.stream = record.stream;
-    });
-    return records;
+    return unpackRecords(deserialize(bytes) as PackedRecords, this.table.streams);
   }
 }
 

@@ -79,7 +79,7 @@ function absorb(keeper: Operation, other: Operation): void {
   call.responseBytes ??= more.responseBytes;
   call.responseCount ??= more.responseCount;
   call.requestId ??= more.requestId;
-  call.remote ??= more.remote;
+  call.clientAddress ??= more.clientAddress;
   call.countOnly ||= more.countOnly;
   call.slow ||= more.slow;
   keeper.error ??= other.error;

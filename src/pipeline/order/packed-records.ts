@@ -1,0 +1,301 @@
+// Records as one array of numbers and one string, to cross to another thread or to wait on disk. A structured clone
+// of the objects takes several times as long as parsing them did.
+import type { Id } from '../../model/id.js';
+import {
+  NO_FIELDS,
+  newOperation,
+  type ApiCall,
+  type EtcdCall,
+  type Fields,
+  type Operation,
+  type Part,
+} from '../../model/operation.js';
+import { hasOperation, type LogRecord, type OperationRecord } from '../../model/record.js';
+import type { Stream } from '../../model/source.js';
+import { interned } from '../../model/text.js';
+
+export interface PackedRecords {
+  numbers: Float64Array<ArrayBuffer>;
+  /** Every text, end to end. Their lengths are among the numbers. */
+  texts: string;
+  /** Texts that recur, each once. Their places in this list are among the numbers. */
+  names: string[];
+}
+
+const ABSENT = -1;
+
+class Packer {
+  numbers = new Float64Array(1 << 14);
+  count = 0;
+  readonly texts: string[] = [];
+  readonly names = new Map<string, number>();
+
+  number(value: number): void {
+    if (this.count === this.numbers.length) {
+      const larger = new Float64Array(2 * this.count);
+      larger.set(this.numbers);
+      this.numbers = larger;
+    }
+    this.numbers[this.count++] = value;
+  }
+
+  text(value: string | undefined): void {
+    this.number(value === undefined ? ABSENT : value.length);
+    if (value) this.texts.push(value);
+  }
+
+  name(value: string | undefined): void {
+    if (value === undefined) return this.number(ABSENT);
+    let index = this.names.get(value);
+    if (index === undefined) this.names.set(value, (index = this.names.size));
+    this.number(index);
+  }
+
+  id({ a, b, c, d }: Id): void {
+    this.number(a);
+    this.number(b);
+    this.number(c);
+    this.number(d);
+  }
+
+  fields(fields: Fields): void {
+    this.number(fields.length);
+    for (let i = 0; i < fields.length; i += 2) {
+      this.name(fields[i]);
+      this.text(fields[i + 1]);
+    }
+  }
+
+  part(part: Part): void {
+    this.number(part.kind === 'step' ? 0 : 1);
+    this.name(part.name);
+    this.number(part.parent);
+    this.number(part.offsetNs);
+    this.number(part.durationNs);
+    this.name(part.timing);
+    this.fields(part.fields);
+    this.text(part.error);
+  }
+
+  api(call: ApiCall): void {
+    this.name(call.role);
+    this.name(call.action);
+    this.text(call.auditId);
+    this.name(call.verb);
+    this.text(call.url);
+    this.name(call.resource);
+    this.name(call.client);
+    this.fields(call.fields);
+  }
+
+  etcd(call: EtcdCall): void {
+    this.name(call.method);
+    this.name(call.access);
+    this.text(call.key);
+    this.text(call.rangeEnd);
+    this.name(call.resource);
+    this.number(Number(call.countOnly));
+    this.number(call.revision ?? ABSENT);
+    this.number(call.compareRevision ?? ABSENT);
+    this.number(call.requestBytes ?? ABSENT);
+    this.number(call.responseBytes ?? ABSENT);
+    this.number(call.responseCount ?? ABSENT);
+    this.text(call.requestId);
+    this.name(call.clientAddress);
+    this.number(Number(call.applyOnly));
+    this.number(Number(call.slow));
+  }
+
+  /** Only what parsing fills in: an operation is packed before it is merged or joined. */
+  operation(operation: Operation): void {
+    this.id(operation.id);
+    this.name(operation.name);
+    this.number(operation.startUs);
+    this.number(operation.startRemainderNs);
+    this.number(operation.durationNs);
+    this.number(Number(operation.traceId !== operation.id));
+    if (operation.traceId !== operation.id) this.id(operation.traceId);
+    this.text(operation.text);
+    this.name(operation.printedName);
+    this.text(operation.traceNumber);
+    this.name(operation.timing);
+    this.number(Number(operation.truncated));
+    this.text(operation.error);
+    this.number(operation.parts.length);
+    for (const part of operation.parts) this.part(part);
+    if (operation.api) this.api(operation.api);
+    else this.etcd(operation.etcd!);
+  }
+}
+
+/** Reads in exactly the order in which Packer writes. */
+class Unpacker {
+  at = 0;
+  private textAt = 0;
+  private readonly numbers: Float64Array;
+  private readonly texts: string;
+  private readonly names: string[];
+
+  constructor({ numbers, texts, names }: PackedRecords) {
+    this.numbers = numbers;
+    this.texts = texts;
+    this.names = names.map(interned);
+  }
+
+  number(): number {
+    return this.numbers[this.at++]!;
+  }
+
+  /** Up to 32 bits, which V8 stores without a box. */
+  small(): number {
+    return this.number() | 0;
+  }
+
+  optional(): number | undefined {
+    const value = this.number();
+    return value === ABSENT ? undefined : value;
+  }
+
+  text(): string | undefined {
+    const length = this.small();
+    return length === ABSENT ? undefined : this.texts.slice(this.textAt, (this.textAt += length));
+  }
+
+  name<T extends string | undefined = string>(): T {
+    const index = this.small();
+    return (index === ABSENT ? undefined : this.names[index]) as T;
+  }
+
+  id(): Id {
+    return { a: this.small(), b: this.small(), c: this.small(), d: this.small() };
+  }
+
+  fields(): Fields {
+    const length = this.small();
+    if (length === 0) return NO_FIELDS;
+    const fields = new Array<string>(length);
+    for (let i = 0; i < length; i += 2) {
+      fields[i] = this.name();
+      fields[i + 1] = this.text()!;
+    }
+    return fields;
+  }
+
+  part(): Part {
+    return {
+      kind: this.small() === 0 ? 'step' : 'nested',
+      name: this.name(),
+      parent: this.small(),
+      offsetNs: this.number(),
+      durationNs: this.number(),
+      timing: this.name(),
+      fields: this.fields(),
+      error: this.text(),
+    };
+  }
+
+  api(): ApiCall {
+    return {
+      role: this.name(),
+      action: this.name(),
+      auditId: this.text(),
+      verb: this.name(),
+      url: this.text(),
+      resource: this.name(),
+      client: this.name(),
+      fields: this.fields(),
+      served: undefined,
+    };
+  }
+
+  etcd(): EtcdCall {
+    return {
+      method: this.name(),
+      access: this.name(),
+      key: this.text(),
+      rangeEnd: this.text(),
+      resource: this.name(),
+      countOnly: this.small() === 1,
+      revision: this.optional(),
+      compareRevision: this.optional(),
+      requestBytes: this.optional(),
+      responseBytes: this.optional(),
+      responseCount: this.optional(),
+      requestId: this.text(),
+      clientAddress: this.name(),
+      applyOnly: this.small() === 1,
+      slow: this.small() === 1,
+    };
+  }
+
+  operation(kind: OperationRecord['kind'], stream: Stream, line: number): Operation {
+    const operation = newOperation(this.id(), stream, line, this.name(), {
+      startUs: this.number(),
+      startRemainderNs: this.small(),
+      durationNs: this.number(),
+    });
+    if (this.small() === 1) operation.traceId = this.id();
+    operation.text = this.text();
+    operation.printedName = this.name();
+    operation.traceNumber = this.text();
+    operation.timing = this.name();
+    operation.truncated = this.small() === 1;
+    operation.error = this.text();
+    const count = this.small();
+    if (count > 0) {
+      const parts = new Array<Part>(count);
+      for (let i = 0; i < count; i++) parts[i] = this.part();
+      operation.parts = parts;
+    }
+    if (kind === 'block') operation.api = this.api();
+    else operation.etcd = this.etcd();
+    return operation;
+  }
+}
+
+/** Numbers streams in the order of their first use. Later stages tell streams apart by identity. */
+export class StreamTable {
+  readonly streams: Stream[] = [];
+  private readonly numbers = new Map<Stream, number>();
+
+  numberOf(stream: Stream): number {
+    let number = this.numbers.get(stream);
+    if (number === undefined) this.numbers.set(stream, (number = this.streams.push(stream) - 1));
+    return number;
+  }
+}
+
+export function packRecords(records: readonly LogRecord[], table: StreamTable): PackedRecords {
+  const packer = new Packer();
+  for (const record of records) {
+    packer.name(record.kind);
+    packer.number(record.atUs);
+    packer.number(record.resolutionUs);
+    packer.number(record.line);
+    packer.number(table.numberOf(record.stream));
+    if (hasOperation(record)) packer.operation(record.operation);
+    else if (record.kind !== 'tick') packer.text(JSON.stringify({ ...record, stream: undefined }));
+  }
+  return {
+    numbers: packer.numbers.slice(0, packer.count),
+    texts: packer.texts.join(''),
+    names: [...packer.names.keys()],
+  };
+}
+
+export function unpackRecords(packed: PackedRecords, streams: readonly Stream[]): LogRecord[] {
+  const unpacker = new Unpacker(packed);
+  const records: LogRecord[] = [];
+  while (unpacker.at < packed.numbers.length) {
+    const kind = unpacker.name<LogRecord['kind']>();
+    const atUs = unpacker.number();
+    const resolutionUs = unpacker.small();
+    const line = unpacker.number();
+    const stream = streams[unpacker.small()]!;
+    if (kind === 'tick') records.push({ kind, atUs, resolutionUs, line, stream });
+    else if (kind === 'milestone' || kind === 'served')
+      records.push({ ...(JSON.parse(unpacker.text()!) as LogRecord), stream });
+    else records.push({ kind, atUs, resolutionUs, line, stream, operation: unpacker.operation(kind, stream, line) });
+  }
+  return records;
+}
