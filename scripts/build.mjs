@@ -1,11 +1,48 @@
 import { execFileSync } from 'node:child_process';
-import { chmodSync, existsSync, rmSync } from 'node:fs';
+import { chmodSync, existsSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { dirname } from 'node:path';
+import { buildSync } from 'esbuild';
 
-// An incremental build does not notice that its output is gone.
-if (!existsSync('dist')) rmSync('.cache/tsc.json', { force: true });
-try {
-  execFileSync(process.execPath, ['node_modules/typescript/bin/tsc'], { stdio: 'inherit' });
-} catch {
-  process.exitCode = 1;
+const BUNDLED_PACKAGES = ['preact', 'uplot'];
+
+function compile() {
+  // An incremental build does not notice that its output is gone.
+  if (!existsSync('dist')) rmSync('.cache/tsc.json', { force: true });
+  try {
+    execFileSync(process.execPath, ['node_modules/typescript/bin/tsc'], { stdio: 'inherit' });
+  } catch {
+    process.exitCode = 1;
+  }
+  chmodSync('dist/cli/main.js', 0o755);
 }
-chmodSync('dist/cli/main.js', 0o755);
+
+/** Every report holds a copy of these libraries, so it holds their licences too. */
+function licenceNotices() {
+  const notices = BUNDLED_PACKAGES.map((name) => `${name}\n\n${readFileSync(`node_modules/${name}/LICENSE`, 'utf8')}`);
+  // A browser turns CRLF into LF before it checks the script's hash.
+  return `/*!\n${notices.join('\n').replaceAll('\r', '')}*/`;
+}
+
+function bundlePage() {
+  const { outputFiles } = buildSync({
+    entryPoints: [
+      { in: 'src/report/page/main.tsx', out: 'page' },
+      { in: 'src/report/page/page.css', out: 'page' },
+    ],
+    outdir: 'dist/report/assets',
+    bundle: true,
+    minify: true,
+    target: ['chrome111', 'firefox128', 'safari17.4'],
+    banner: { js: licenceNotices() },
+    write: false,
+  });
+  for (const { path, contents } of outputFiles) {
+    // A report that is being written meanwhile must not get half a script.
+    mkdirSync(dirname(path), { recursive: true });
+    writeFileSync(`${path}.${process.pid}`, contents);
+    renameSync(`${path}.${process.pid}`, path);
+  }
+}
+
+compile();
+bundlePage();

@@ -1,5 +1,6 @@
 #!/usr/bin/env node
 import { readFileSync } from 'node:fs';
+import { setFlagsFromString } from 'node:v8';
 import { Failure, UsageError, messageOf } from '../model/problem.js';
 import { Arguments, helpText, type Command } from './flags.js';
 import { warn } from './stderr.js';
@@ -7,6 +8,8 @@ import { warn } from './stderr.js';
 /** Each is loaded only when it is run. */
 const COMMANDS = new Map<string, [about: string, load: () => Promise<{ command: Command }>]>([
   ['convert', ['Turn logs into spans and metrics, and say where the time went', () => import('./commands/convert.js')]],
+  ['report', ['Write one HTML page to read offline or attach to a ticket', () => import('./commands/report.js')]],
+  ['compare', ['Say why one run was slower than another', () => import('./commands/compare.js')]],
 ]);
 
 const overview = (): string => `Usage: retrospan <command> [options]
@@ -54,6 +57,10 @@ process.stdout.on('error', (error: NodeJS.ErrnoException) => {
   warn(`cannot write to standard output: ${error.message}`);
   process.exitCode = 1;
 });
+
+// A log's first records wait for its year. V8 would conclude that all records live long, and spend a fifth of the run
+// collecting them from the old generation.
+setFlagsFromString('--no-allocation-site-pretenuring');
 
 try {
   const exitCode = await main(process.argv.slice(2));

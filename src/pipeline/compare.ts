@@ -1,0 +1,38 @@
+import type { InputCluster } from '../model/input.js';
+import { Failure, UsageError } from '../model/problem.js';
+import type { Comparison } from '../report/compare/comparison.js';
+import { compareRuns, type Run } from '../report/compare/differences.js';
+import { RunProfile } from '../report/compare/profile.js';
+import { Reading, type ReportOptions } from './report.js';
+
+/** Throws UsageError unless each input is one cluster with a log, and Failure if one cannot be read at all. */
+export async function compare(inputA: string, inputB: string, options: ReportOptions): Promise<Comparison> {
+  if (inputA === '-' && inputB === '-') throw new UsageError('only one of the two runs can come from standard input');
+  const reading = new Reading(options, false);
+  const { totals } = reading.problems;
+  const inputs = [inputA, inputB];
+  const nothingIn = (input: string, unreadableBefore: number): Error =>
+    totals.unreadableFiles > unreadableBefore
+      ? new Failure(`nothing could be read from ${input}`)
+      : new UsageError(`no Kubernetes or etcd log lines found in ${input}; docs/inputs.md lists what can be read`);
+
+  const clusters: InputCluster[] = [];
+  for (const input of inputs) {
+    const unreadableBefore = totals.unreadableFiles;
+    const found = await reading.discover([input]);
+    if (found.length === 0) throw nothingIn(input, unreadableBefore);
+    if (found.length > 1)
+      throw new UsageError(`${input} holds ${found.length} clusters; name one of them, or merge them with --cluster`);
+    clusters.push(found[0]!);
+  }
+
+  const runs: Run[] = [];
+  for (const [index, input] of inputs.entries()) {
+    const [profile, unreadableBefore] = [new RunProfile(), totals.unreadableFiles];
+    const summary = await reading.read(clusters[index]!, clusters, (finding) => profile.add(finding));
+    if (summary.programs.length === 0) throw nothingIn(input, unreadableBefore);
+    profile.finish(summary);
+    runs.push({ input: reading.shownPath(input), summary, profile });
+  }
+  return { ...compareRuns(runs[0]!, runs[1]!), ...totals };
+}

@@ -1,0 +1,101 @@
+import type { Activity, ActivityKind, Finding } from '../../model/finding.js';
+import type { Operation } from '../../model/operation.js';
+import type { ClusterSummary } from '../../model/summary.js';
+import { clipped } from '../../model/text.js';
+import type { ActivityView, ClusterReport, StallView } from '../data.js';
+import { embeddedBytes } from '../embedded-json.js';
+import { Budgeted } from './budgeted.js';
+import { DensityGrid } from './density.js';
+import { Totals } from './totals.js';
+import { TraceDraft } from './trace-draft.js';
+import { TraceSample } from './trace-sample.js';
+import { activityView, stallView } from './views.js';
+
+/** The most of the budget that each may take. Traces get all that is left. */
+const SHARES = { stalls: 0.08, starts: 0.06, events: 0.06, totals: 0.3, density: 0.04 };
+/** The verdict's stall is there however many clusters share the file. */
+const MIN_STALL_BYTES = 2_500;
+const MAX_WEBHOOKS = 50;
+const MAX_ERROR_LENGTH = 300;
+
+/** On the timeline, what they hold stands for them. */
+const HOLDERS = new Set<ActivityKind>(['cluster_start', 'after_start']);
+/** Brief as they may be, these stay when there are too many events. */
+const RARE_EVENTS = new Set<ActivityKind>(['bootstrap', 'shutdown', 'election', 'defragmentation']);
+const RARE_BONUS_NS = 1e15;
+
+/** Gathers what the page shows of one cluster, in a bounded number of bytes. */
+export class ReportCollector {
+  private readonly stalls: Budgeted<StallView>;
+  private readonly starts: Budgeted<ActivityView>;
+  private readonly events: Budgeted<ActivityView>;
+  private readonly totals: Totals;
+  private readonly grid: DensityGrid;
+  private readonly traces: TraceSample;
+  private eventCount = 0;
+
+  constructor(private readonly maxBytes: number) {
+    this.stalls = new Budgeted(Math.max(MIN_STALL_BYTES, SHARES.stalls * maxBytes));
+    this.starts = new Budgeted(SHARES.starts * maxBytes);
+    this.events = new Budgeted(SHARES.events * maxBytes);
+    this.totals = new Totals(SHARES.totals * maxBytes);
+    this.grid = new DensityGrid(SHARES.density * maxBytes);
+    this.traces = new TraceSample(maxBytes);
+  }
+
+  add(finding: Finding): void {
+    if (finding.type === 'operation') {
+      // One with a parent comes again, among that parent's children.
+      if (!finding.parent) this.addTrace(finding);
+    } else if (finding.type === 'stall') {
+      if (this.stalls.offer(finding.durationNs, () => stallView(finding))) this.traces.addStall(finding);
+    } else if (finding.type === 'activity') this.addActivity(finding);
+  }
+
+  finish(full: ClusterSummary): ClusterReport {
+    const { name, verdict, from, to, seconds, programs, joins, startCount, stallCount, leaseRiskCount } = full;
+    const { stalledSeconds, stalledSecondsByCause, clockSkews, blindSpots, assumptions, input } = full;
+    const failingWebhooks = full.failingWebhooks
+      .slice(0, MAX_WEBHOOKS)
+      .map((webhook) => ({ ...webhook, lastError: clipped(webhook.lastError, MAX_ERROR_LENGTH) }));
+    const report: ClusterReport = {
+      summary: {
+        ...{ name, verdict, from, to, seconds, programs, joins, startCount, stallCount, leaseRiskCount },
+        ...{ stalledSeconds, stalledSecondsByCause, failingWebhooks, clockSkews, blindSpots, assumptions, input },
+      },
+      fromMs: from === null ? 0 : Date.parse(from),
+      toMs: to === null ? 0 : Date.parse(to) + 1,
+      stalls: this.stalls.items,
+      starts: this.starts.items,
+      events: this.events.items,
+      eventCount: this.eventCount,
+      groups: this.totals.groups,
+      traces: [],
+      traceCount: this.traces.count,
+      density: this.grid.density,
+    };
+    report.traces = this.traces.take(this.maxBytes - embeddedBytes(report));
+    if (report.traces.length === report.traceCount) delete report.density;
+    return report;
+  }
+
+  private addTrace(root: Operation | Activity): void {
+    const draft = new TraceDraft(root, this.totals);
+    const counted = draft.spans.filter(({ group }) => group !== undefined);
+    if (counted.length === 0) return;
+    for (const { offsetMs, ms } of counted) this.grid.add(root.startUs / 1000 + offsetMs, ms);
+    this.totals.add(draft.spans);
+    this.traces.add(draft);
+  }
+
+  private addActivity(activity: Activity): void {
+    const { kind, startUs } = activity;
+    if (kind === 'audit_request') return this.addTrace(activity);
+    if (kind === 'bootstrap' || HOLDERS.has(kind)) this.starts.offer(-startUs, () => activityView(activity));
+    for (const event of HOLDERS.has(kind) ? activity.children : [activity]) {
+      this.eventCount++;
+      const priority = event.durationNs + (RARE_EVENTS.has(event.kind) ? RARE_BONUS_NS : 0);
+      this.events.offer(priority, () => activityView(event, []));
+    }
+  }
+}

@@ -1,0 +1,159 @@
+import type { Activity } from '../../model/finding.js';
+import { spanIdHex, traceIdHex } from '../../model/id.js';
+import { fieldOf, isSlowRequest, isWebhookCall } from '../../model/operation.js';
+import type { Fields, Operation, Served } from '../../model/operation.js';
+import { clipped } from '../../model/text.js';
+import { formatDuration } from '../../model/time.js';
+import type { Span, SpanLog, Trace } from '../data.js';
+import type { GroupKey, Totals } from './totals.js';
+import { shortName, toMs } from './views.js';
+
+const MAX_TEXT_LENGTH = 16_000;
+const MAX_ERROR_LENGTH = 500;
+
+type Logged = Operation | Activity;
+type Note = [label: string, value: string | number | false | undefined];
+
+function webhookOf(name: string, fields: Fields): string | undefined {
+  if (!isWebhookCall(name)) return undefined;
+  return shortName(fieldOf(fields, 'webhook') ?? fieldOf(fields, 'custom-resource-definition') ?? name);
+}
+
+function servedNotes(served: Served | undefined): Note[] {
+  return [
+    ['User', served?.user],
+    ['HTTP status', served?.statusCode],
+    ['Queued before', served?.queueNs !== undefined && formatDuration(served.queueNs)],
+  ];
+}
+
+function notesOf(logged: Logged): Note[] {
+  if (logged.type === 'activity') {
+    const { url, auditId, served } = logged.facts;
+    return [['URL', url], ['Audit id', auditId], ...servedNotes(served)];
+  }
+  return [
+    ...servedNotes(logged.api?.served),
+    logged.joinEvidence === 'ambiguous'
+      ? ['Not joined', 'several API requests fit']
+      : ['Joined by', logged.joinEvidence?.replaceAll(',', ', ')],
+    ['Cut off', logged.truncated && 'its last line is missing'],
+  ];
+}
+
+function logOf(logged: Logged): SpanLog {
+  const notes = notesOf(logged).flatMap(([label, value]): [string, string][] =>
+    value ? [[label, clipped(String(value), MAX_ERROR_LENGTH)]] : [],
+  );
+  return {
+    program: logged.stream.source.program,
+    file: logged.stream.file.path,
+    lines: logged.lines,
+    text: clipped((logged.type === 'operation' && logged.text) || '', MAX_TEXT_LENGTH),
+    notes: notes.length > 0 ? notes : undefined,
+  };
+}
+
+/** Undefined for what only repeats a request's time, and for the fast requests of a debug log. */
+function groupKeyOf(operation: Operation): GroupKey | undefined {
+  const { api, etcd, parent, name, stream } = operation;
+  const isRequest = isSlowRequest(operation);
+  if (!isRequest && (parent || etcd?.slow === false)) return undefined;
+  return {
+    program: stream.source.program,
+    isRequest,
+    name: shortName(name),
+    verb: api?.verb ?? etcd?.method ?? '',
+    resource: shortName(api?.resource ?? etcd?.resource ?? ''),
+    client: api?.client ?? '',
+  };
+}
+
+function auditGroupKeyOf({ name, stream, facts }: Activity): GroupKey {
+  const [verb = '', resource = ''] = shortName(name).split(' ');
+  const { program } = stream.source;
+  return {
+    program,
+    isRequest: false,
+    name: `${shortName(name)} (no trace)`,
+    verb,
+    resource,
+    client: facts.client ?? '',
+  };
+}
+
+/** A trace's spans, which are cheap. Its log text is fetched only if the trace is kept. */
+export class TraceDraft {
+  readonly spans: Span[] = [];
+  private readonly logged: [Span, Logged][] = [];
+
+  /** `root`: an operation without a parent, or a request that only the audit log shows. */
+  constructor(
+    readonly root: Logged,
+    private readonly totals: Totals,
+  ) {
+    if (root.type === 'operation') this.addOperation(root, 0);
+    else this.addLogged(root, 0, auditGroupKeyOf(root));
+  }
+
+  holdsLine(file: string, line: number): boolean {
+    return this.logged.some(([, { lines, stream }]) => lines.includes(line) && stream.file.path === file);
+  }
+
+  finish(): Trace {
+    for (const [span, logged] of this.logged) span.log ??= logOf(logged);
+    const { id, traceId, startUs } = this.root;
+    return { id: spanIdHex(id), traceId: traceIdHex(traceId), startMs: startUs / 1000, spans: this.spans };
+  }
+
+  private addLogged(logged: Logged, depth: number, key: GroupKey | undefined): Span {
+    const { name, startUs, durationNs, timing, error } = logged;
+    const span: Span = {
+      name: shortName(name),
+      depth,
+      offsetMs: (startUs - this.root.startUs) / 1000,
+      ms: toMs(durationNs),
+      timing,
+      error: error && clipped(error, MAX_ERROR_LENGTH),
+      webhook: undefined,
+      group: key && this.totals.indexOf(key),
+    };
+    this.spans.push(span);
+    this.logged.push([span, logged]);
+    return span;
+  }
+
+  private addOperation(operation: Operation, depth: number): void {
+    const span = this.addLogged(operation, depth, groupKeyOf(operation));
+    if (operation.api) span.webhook = webhookOf(operation.api.action, operation.api.fields);
+    this.addBeneath(operation, 0, depth + 1);
+  }
+
+  /** The parts and joined operations under one part, in the order of their starts. */
+  private addBeneath(operation: Operation, partNumber: number, depth: number): void {
+    const { parts, children = [], startUs } = operation;
+    const beneath: [offsetNs: number, item: number | Operation][] = [];
+    parts.forEach(({ parent, offsetNs }, index) => parent === partNumber && beneath.push([offsetNs, index]));
+    for (const child of children) {
+      if (child.parent?.part === partNumber) beneath.push([(child.startUs - startUs) * 1000, child]);
+    }
+    for (const [offsetNs, item] of beneath.sort((a, b) => a[0] - b[0])) {
+      if (typeof item !== 'number') {
+        this.addOperation(item, depth);
+        continue;
+      }
+      const { name, durationNs, timing, error, fields } = parts[item]!;
+      this.spans.push({
+        name: shortName(name),
+        depth,
+        offsetMs: toMs((startUs - this.root.startUs) * 1000 + offsetNs),
+        ms: toMs(durationNs),
+        timing,
+        error: error && clipped(error, MAX_ERROR_LENGTH),
+        webhook: webhookOf(name, fields),
+        group: undefined,
+      });
+      this.addBeneath(operation, item + 1, depth + 1);
+    }
+  }
+}

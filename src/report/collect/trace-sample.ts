@@ -1,0 +1,64 @@
+import type { Stall } from '../../model/finding.js';
+import { sameId } from '../../model/id.js';
+import type { Trace } from '../data.js';
+import { embeddedBytes } from '../embedded-json.js';
+import { Budgeted } from './budgeted.js';
+import type { TraceDraft } from './trace-draft.js';
+import { SHOWN_VICTIMS } from './views.js';
+
+const CITED_SHARE = 0.2;
+const SLOWEST_SHARE = 0.3;
+/** A stall is known only a minute or more after its requests. */
+const RECENT_TRACES = 5_000;
+
+/** Keeps every trace if they all fit. If not: those that long stalls cite, the slowest, and a sample of the rest. */
+export class TraceSample {
+  count = 0;
+  private readonly cited: Budgeted<Trace>;
+  private readonly slowest: Budgeted<Trace>;
+  private readonly sampled: Budgeted<Trace>;
+  private readonly recent: TraceDraft[] = [];
+
+  constructor(maxBytes: number) {
+    this.cited = new Budgeted(CITED_SHARE * maxBytes);
+    this.slowest = new Budgeted(SLOWEST_SHARE * maxBytes);
+    this.sampled = new Budgeted(maxBytes);
+  }
+
+  add(draft: TraceDraft): void {
+    const { durationNs, id } = draft.root;
+    this.recent[this.count++ % RECENT_TRACES] = draft;
+    this.slowest.offer(durationNs, () => draft.finish());
+    // An id is a hash, so the sample is even, and the same in every run.
+    this.sampled.offer(id.c, () => draft.finish());
+  }
+
+  addStall({ durationNs, victims, evidence }: Stall): void {
+    const shown = victims.slice(0, SHOWN_VICTIMS);
+    for (const draft of this.recent) {
+      const isCited =
+        shown.some(({ id }) => sameId(id, draft.root.id)) ||
+        evidence.some(({ file, line }) => draft.holdsLine(file, line));
+      if (isCited) this.cited.offer(durationNs, () => draft.finish());
+    }
+  }
+
+  /** In the order of their starts. */
+  take(maxBytes: number): Trace[] {
+    const kept = new Map<string, Trace>();
+    let bytes = 0;
+    const keep = (traces: readonly Trace[], untilBytes: number): void => {
+      for (const trace of traces) {
+        if (kept.has(trace.id)) continue;
+        const traceBytes = embeddedBytes(trace) + 1;
+        if (bytes + traceBytes > untilBytes) return;
+        kept.set(trace.id, trace);
+        bytes += traceBytes;
+      }
+    };
+    keep(this.slowest.items, SLOWEST_SHARE * maxBytes);
+    keep(this.cited.items, (SLOWEST_SHARE + CITED_SHARE) * maxBytes);
+    keep(this.sampled.items, maxBytes);
+    return [...kept.values()].sort((a, b) => a.startMs - b.startMs);
+  }
+}

@@ -1,0 +1,52 @@
+// Findings as the page shows them.
+import type { Activity, Stall } from '../../model/finding.js';
+import { spanIdHex } from '../../model/id.js';
+import { clipped } from '../../model/text.js';
+import type { Interval } from '../../model/time.js';
+import type { ActivityView, StallView } from '../data.js';
+
+const MAX_NAME_LENGTH = 120;
+export const SHOWN_VICTIMS = 5;
+
+export const shortName = (name: string): string => clipped(name, MAX_NAME_LENGTH);
+/** To the microsecond. */
+export const toMs = (durationNs: number): number => Math.round(durationNs / 1000) / 1000;
+
+const placed = ({ startUs, durationNs }: Interval): { startMs: number; ms: number } => ({
+  startMs: startUs / 1000,
+  ms: toMs(durationNs),
+});
+
+export function activityView(activity: Activity, children = activity.children): ActivityView {
+  const { kind, name, stream, lines, timing, facts } = activity;
+  const namesSubject = facts.landmark === 'service' || kind === 'lease_renewal';
+  return {
+    kind,
+    name: shortName(namesSubject ? `${name} ${facts.subject}` : name),
+    program: stream.source.program,
+    ...placed(activity),
+    file: stream.file.path,
+    line: lines[0] ?? 0,
+    timing,
+    incomplete: facts.incomplete,
+    children: children.map((child) => activityView(child)),
+  };
+}
+
+export function stallView(stall: Stall): StallView {
+  const { cause, culprit, confidence, explanation, nextStep, evidence, victimCount } = stall;
+  return {
+    id: spanIdHex(stall.id),
+    ...placed(stall),
+    cause,
+    culprit: culprit && shortName(culprit),
+    confidence,
+    explanation,
+    nextStep,
+    evidence,
+    victimCount,
+    victims: stall.victims
+      .slice(0, SHOWN_VICTIMS)
+      .map(({ id, name, client, durationNs }) => ({ id: spanIdHex(id), name, client, ms: toMs(durationNs) })),
+  };
+}

@@ -1,0 +1,36 @@
+// How the terminal and the page both arrange a comparison.
+import { formatSeconds } from '../summary/verdict.js';
+import type { Amount, Difference, DifferenceKind } from './comparison.js';
+
+const TITLES: Record<DifferenceKind, string> = {
+  bootstrap: 'Start-up',
+  phase: 'Start-up',
+  addon: 'Add-on installs (inferred from landmarks)',
+  stall: 'Stalls (wall time)',
+  slow_request: 'Slow requests (summed; they overlap)',
+};
+
+/** In the order of their largest differences, with slow requests last, as their sums are no wall time. */
+export function sectionsOf(differences: readonly Difference[]): [title: string, rows: Difference[]][] {
+  const titles = new Set(differences.map(({ kind }) => TITLES[kind]));
+  if (titles.delete(TITLES.slow_request)) titles.add(TITLES.slow_request);
+  return Array.from(titles, (title) => [title, differences.filter(({ kind }) => TITLES[kind] === title)]);
+}
+
+export function labelOf({ kind, program, name }: Difference): string {
+  return kind === 'phase' || kind === 'slow_request' ? `${program}: ${name}` : name;
+}
+
+export function amountText({ kind }: Difference, amount: Amount | null): string {
+  if (!amount) return 'unknown';
+  if (amount.count === 0) return 'none';
+  const isSum = kind === 'stall' || kind === 'slow_request';
+  return formatSeconds(amount.seconds) + (isSum ? ` (${amount.count.toLocaleString('en-US')})` : '');
+}
+
+export function changeText({ differenceSeconds }: Difference): string {
+  if (differenceSeconds === null) return '';
+  return differenceSeconds === 0
+    ? 'same'
+    : (differenceSeconds > 0 ? '+' : '-') + formatSeconds(Math.abs(differenceSeconds));
+}

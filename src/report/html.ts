@@ -1,0 +1,58 @@
+import { createHash } from 'node:crypto';
+import { mkdir, readFile, realpath, rename, rm, stat, writeFile } from 'node:fs/promises';
+import { dirname } from 'node:path';
+import { Failure, messageOf } from '../model/problem.js';
+import type { PageData } from './data.js';
+import { embeddedJson } from './embedded-json.js';
+
+/** Bundled from page/ by scripts/build.mjs. The path holds from src/ as from dist/. */
+const readAsset = (name: string): Promise<string> =>
+  readFile(new URL(`../../dist/report/assets/${name}`, import.meta.url), 'utf8');
+
+const hashSource = (text: string): string => `'sha256-${createHash('sha256').update(text).digest('base64')}'`;
+
+async function pageHtml(data: PageData): Promise<string> {
+  const [script, style] = await Promise.all([readAsset('page.js'), readAsset('page.css')]);
+  const policy = `default-src 'none'; script-src ${hashSource(script)}; style-src ${hashSource(style)}; base-uri 'none'; form-action 'none'`;
+  return `<!doctype html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta http-equiv="Content-Security-Policy" content="${policy}">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<title>retrospan</title>
+<style>${style}</style>
+</head>
+<body>
+<noscript>This page needs JavaScript, though no network.</noscript>
+<div id="page"></div>
+<script id="data" type="application/json">${embeddedJson(data)}</script>
+<script>${script}</script>
+</body>
+</html>
+`;
+}
+
+/** A file appears whole or not at all. */
+async function writeAtomically(path: string, text: string): Promise<void> {
+  const existing = await stat(path).catch(() => undefined);
+  // A rename would replace a pipe or a device such as /dev/stdout.
+  if (existing && !existing.isFile()) return writeFile(path, text);
+  const target = existing ? await realpath(path) : path;
+  const partial = `${target}.${process.pid}.partial`;
+  await mkdir(dirname(target), { recursive: true });
+  try {
+    await writeFile(partial, text);
+    await rename(partial, target);
+  } finally {
+    await rm(partial, { force: true });
+  }
+}
+
+/** Throws Failure. */
+export async function writePage(path: string, data: PageData): Promise<void> {
+  const html = await pageHtml(data);
+  await writeAtomically(path, html).catch((error: unknown) => {
+    throw new Failure(`cannot write ${path}: ${messageOf(error).replace(/^E[A-Z]+: ([^,]*).*/s, '$1')}`);
+  });
+}

@@ -1,0 +1,60 @@
+import type { JSX } from 'preact';
+import { counted } from '../../model/text.js';
+import type { ClusterReport } from '../data.js';
+import { capitalised, duration, whole } from './format.js';
+import { Section } from './frame.js';
+
+export function About({ cluster }: { cluster: ClusterReport }): JSX.Element {
+  const { input, programs, joins, clockSkews, assumptions, blindSpots } = cluster.summary;
+  const lists: [string, string[]][] = [
+    [
+      'Read',
+      [
+        `${counted(input.lines, 'line')} in ${counted(input.files, 'file')}; ${whole(input.skippedLines)} skipped.`,
+        ...(input.skippedFiles > 0 ? [`${counted(input.skippedFiles, 'unrelated file')} passed over.`] : []),
+        ...(input.duplicateRecords > 0 ? [`${counted(input.duplicateRecords, 'repeated record')} counted once.`] : []),
+        ...programs.map(({ name, slowRequests }) => `${name}: ${counted(slowRequests, 'slow request')}.`),
+        ...(joins.joined + joins.ambiguous > 0
+          ? [`${counted(joins.joined, 'etcd request')} joined to a cause; ${whole(joins.ambiguous)} fit several.`]
+          : []),
+      ],
+    ],
+    [
+      'Assumed',
+      [
+        ...assumptions.map((text) => `${capitalised(text)}.`),
+        ...clockSkews
+          .filter(({ seconds }) => seconds !== 0)
+          .map(
+            ({ etcdFile, apiserverFile, seconds }) =>
+              `The clock of ${etcdFile} is ${duration(1000 * Math.abs(seconds))} ${seconds > 0 ? 'ahead of' : 'behind'} that of ${apiserverFile}.`,
+          ),
+      ],
+    ],
+    [
+      'Not known',
+      [
+        'How fast the other requests were. By default kube-apiserver logs those over 500 ms, and etcd those over 100 ms.',
+        ...blindSpots,
+      ],
+    ],
+  ];
+  return (
+    <Section id="about" title="About these logs">
+      <div class="card padded columns">
+        {lists
+          .filter(([, items]) => items.length > 0)
+          .map(([title, items]) => (
+            <div>
+              <h3>{title}</h3>
+              <ul>
+                {items.map((item) => (
+                  <li>{item}</li>
+                ))}
+              </ul>
+            </div>
+          ))}
+      </div>
+    </Section>
+  );
+}

@@ -1,0 +1,82 @@
+import type { JSX } from 'preact';
+import type { ComparedRun, Comparison, Difference } from '../compare/comparison.js';
+import { amountText, changeText, labelOf, sectionsOf } from '../compare/sections.js';
+import { rangeText } from './format.js';
+import { Frame, Section, Verdict } from './frame.js';
+import { ProblemNotice } from './problems.js';
+import { Meter, Table, type Column } from './table.js';
+
+function Run({ label, run: { input, from, to, verdict } }: { label: string; run: ComparedRun }): JSX.Element {
+  return (
+    <div class="card padded">
+      <h3>
+        <span class="tag">{label}</span> {input}
+      </h3>
+      <p class="muted">{from && to && rangeText({ fromMs: Date.parse(from), toMs: Date.parse(to) })}</p>
+      <p>{verdict}</p>
+    </div>
+  );
+}
+
+function columnsFor(rows: readonly Difference[]): Column<Difference>[] {
+  const longest = Math.max(...rows.flatMap(({ a, b }) => [a?.seconds ?? 0, b?.seconds ?? 0]));
+  const side = (run: 'a' | 'b'): Column<Difference> => ({
+    title: run,
+    look: 'number',
+    value: (row) => row[run]?.seconds ?? -1,
+    cell: (row) => (
+      <span class="share widest">
+        <Meter share={(row[run]?.seconds ?? 0) / longest} look={run === 'a' ? 'plain' : ''} />
+        <span>{amountText(row, row[run])}</span>
+      </span>
+    ),
+  });
+  return [
+    {
+      title: 'What',
+      look: 'name',
+      value: labelOf,
+      cell: (row) => [labelOf(row), ...row.notes.map((note) => <div class="muted small">{note}</div>)],
+    },
+    side('a'),
+    side('b'),
+    {
+      title: 'b − a',
+      look: 'number',
+      value: ({ differenceSeconds }) => (differenceSeconds === null ? -1 : Math.abs(differenceSeconds)),
+      cell: (row) => (
+        <strong class={`change ${row.differenceSeconds! > 0 ? 'worse' : 'better'}`}>{changeText(row)}</strong>
+      ),
+    },
+  ];
+}
+
+export function ComparisonPage({ comparison, redacted }: { comparison: Comparison; redacted: boolean }): JSX.Element {
+  return (
+    <Frame title="Two runs compared" redacted={redacted}>
+      <Verdict text={comparison.verdict} />
+      <ProblemNotice {...comparison} />
+      <div class="pair">
+        <Run label="a" run={comparison.a} />
+        <Run label="b" run={comparison.b} />
+      </div>
+      {comparison.notes.map((note) => (
+        <p class="notice">{note}</p>
+      ))}
+      {sectionsOf(comparison.differences).map(([title, rows]) => (
+        <Section id={rows[0]!.kind} title={title}>
+          <div class="card">
+            <Table
+              id={rows[0]!.kind}
+              label={title}
+              columns={columnsFor(rows)}
+              items={rows}
+              sortedBy="-b − a"
+              firstRows={8}
+            />
+          </div>
+        </Section>
+      ))}
+    </Frame>
+  );
+}

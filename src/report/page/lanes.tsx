@@ -1,0 +1,124 @@
+import type { JSX } from 'preact';
+import { causeName, type ActivityKind } from '../../model/finding.js';
+import type { ClusterReport } from '../data.js';
+import { cssPercent, duration, exactTimeOf, type TimeRange } from './format.js';
+import { stallTitle } from './stalls.js';
+import { changeView } from './view.js';
+import { overlaps, zoomAround } from './zoom.js';
+
+/** More than a row has room to tell apart. */
+const MAX_MARKS_PER_ROW = 400;
+const MIN_LABELLED_SHARE = 0.04;
+
+type Look = 'start' | 'addon' | 'bad' | 'warn' | 'plain';
+
+/** Each kind has a row with a name, so that colour only repeats it. */
+const ROWS: [title: string, look: Look, ...kinds: ActivityKind[]][] = [
+  ['start, stop', 'start', 'bootstrap', 'shutdown'],
+  ['add-ons', 'addon', 'addon'],
+  ['silent', 'plain', 'silence'],
+  ['webhook failing', 'warn', 'webhook_outage'],
+  ['lease at risk', 'warn', 'lease_renewal'],
+  ['elections', 'warn', 'election'],
+  ['slow syncs', 'warn', 'disk_sync'],
+  ['late heartbeats', 'warn', 'late_heartbeat'],
+  ['maintenance', 'plain', 'compaction', 'defragmentation', 'snapshot'],
+];
+
+interface Mark {
+  name: string;
+  startMs: number;
+  ms: number;
+  /** Set on a stall. */
+  id?: string;
+}
+
+export interface Lane {
+  title: string;
+  rows: { title: string; look: Look; marks: Mark[] }[];
+}
+
+export function lanesOf({ stalls, events, summary }: ClusterReport): Lane[] {
+  const stallRows = [...new Set(stalls.map(({ cause }) => cause))].map((cause) => ({
+    title: causeName(cause),
+    look: 'bad' as const,
+    marks: stalls.filter((stall) => stall.cause === cause).map((stall) => ({ ...stall, name: stallTitle(stall) })),
+  }));
+  const programLanes = summary.programs.map(({ name }) => ({
+    title: name,
+    rows: ROWS.map(([title, look, ...kinds]) => ({
+      title,
+      look,
+      marks: events.filter(({ program, kind }) => program === name && kinds.includes(kind)),
+    })).filter(({ marks }) => marks.length > 0),
+  }));
+  return [{ title: 'Stalls', rows: stallRows }, ...programLanes].filter(({ rows }) => rows.length > 0);
+}
+
+function MarkBar({
+  mark,
+  look,
+  range,
+  all,
+}: {
+  mark: Mark;
+  look: Look;
+  range: TimeRange;
+  all: TimeRange;
+}): JSX.Element {
+  const shareAt = (ms: number): number => Math.min(1, Math.max(0, (ms - range.fromMs) / (range.toMs - range.fromMs)));
+  const [left, right] = [shareAt(mark.startMs), shareAt(mark.startMs + mark.ms)];
+  const title = `${mark.name}, ${duration(mark.ms)} from ${exactTimeOf(mark.startMs)}`;
+  const zoom = (): void => {
+    zoomAround(mark, all);
+    if (mark.id) changeView({ stall: mark.id }, true);
+  };
+  // The keyboard reaches the same through the lists of stalls and events, without thousands of stops here.
+  return (
+    <button
+      class={`mark ${look}`}
+      style={{ left: cssPercent(left), width: cssPercent(right - left) }}
+      tabIndex={-1}
+      title={title}
+      aria-label={title}
+      onClick={zoom}
+    >
+      {right - left > MIN_LABELLED_SHARE && <span>{mark.id ? duration(mark.ms) : mark.name}</span>}
+    </button>
+  );
+}
+
+export function Lanes({
+  lanes,
+  range,
+  all,
+}: {
+  lanes: readonly Lane[];
+  range: TimeRange;
+  all: TimeRange;
+}): JSX.Element {
+  return (
+    <div>
+      {lanes.map((lane) => (
+        <div class="lane" role="group" aria-label={lane.title}>
+          <strong title={lane.title}>{lane.title}</strong>
+          <div>
+            {lane.rows.map(({ title, look, marks }) => (
+              <div class="lane-row">
+                <span class="muted">{title}</span>
+                <div class="track">
+                  {marks
+                    .filter((mark) => overlaps(mark, range))
+                    .slice(0, MAX_MARKS_PER_ROW)
+                    .map((mark) => (
+                      <MarkBar mark={mark} look={look} range={range} all={all} />
+                    ))}
+                </div>
+              </div>
+            ))}
+          </div>
+        </div>
+      ))}
+    </div>
+  );
+}

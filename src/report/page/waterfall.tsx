@@ -1,0 +1,85 @@
+import type { JSX } from 'preact';
+import type { Timing } from '../../model/operation.js';
+import type { Stretch } from '../span-time.js';
+import { cssPercent, duration } from './format.js';
+
+const TICKS = [0, 0.25, 0.5, 0.75, 1];
+const INDENT_PX = 14;
+const MAX_INDENTS = 10;
+
+export interface Bar {
+  name: string;
+  depth: number;
+  /** From the waterfall's start. Unaccounted time may come in several pieces. */
+  stretches: Stretch[];
+  ms: number;
+  timing?: Timing;
+  look: 'apiserver' | 'etcd' | 'critical' | 'plain' | 'warn' | 'gap';
+  isHeading?: boolean;
+  tags: (string | false | undefined)[];
+  /** Shown on pointing. */
+  detail?: string;
+}
+
+export function lengthText({ ms, timing }: { ms: number; timing?: Timing }): string {
+  return (timing === 'estimated' ? '≈ ' : timing === 'upper_bound' ? '≤ ' : '') + duration(ms);
+}
+
+export function Waterfall({ label, bars }: { label: string; bars: readonly Bar[] }): JSX.Element {
+  const edges = bars.flatMap(({ stretches }) => stretches.flat());
+  // Another host's clock may put a child before its parent.
+  const fromMs = edges.reduce((a, b) => Math.min(a, b), 0);
+  const lengthMs = edges.reduce((a, b) => Math.max(a, b), 0) - fromMs || 1;
+  return (
+    <table class="waterfall" aria-label={label}>
+      <thead>
+        <tr>
+          <th>Span</th>
+          <th class="number">Took</th>
+          <th aria-label="When">
+            <div class="ticks">
+              {TICKS.map((share) => (
+                <span style={{ left: cssPercent(share) }}>{share === 0 ? '0' : duration(share * lengthMs)}</span>
+              ))}
+            </div>
+          </th>
+        </tr>
+      </thead>
+      <tbody>
+        {bars.map((bar) => (
+          <tr class={bar.isHeading ? 'holder' : bar.look === 'gap' ? 'muted' : ''} title={bar.detail}>
+            <td>
+              <div style={{ paddingLeft: `${INDENT_PX * Math.min(bar.depth, MAX_INDENTS)}px` }}>
+                {bar.name}
+                {bar.tags.map((tag) => tag && [' ', <span class={`tag ${tag === 'error' ? 'bad' : ''}`}>{tag}</span>])}
+              </div>
+            </td>
+            <td class="number">{lengthText(bar)}</td>
+            <td>
+              <div class="track gridded">
+                {bar.stretches.map(([from, to]) => (
+                  <span
+                    class={`bar ${bar.look} ${bar.timing ? 'unsure' : ''}`}
+                    style={{ left: cssPercent((from - fromMs) / lengthMs), width: cssPercent((to - from) / lengthMs) }}
+                  />
+                ))}
+              </div>
+            </td>
+          </tr>
+        ))}
+      </tbody>
+    </table>
+  );
+}
+
+export function Key({ items }: { items: readonly (readonly [look: string, meaning: string])[] }): JSX.Element {
+  return (
+    <ul class="bare key">
+      {items.map(([look, meaning]) => (
+        <li>
+          <span class={`bar ${look}`} /> {meaning}
+        </li>
+      ))}
+    </ul>
+  );
+}
