@@ -2,13 +2,14 @@ import type { Victim } from '../model/finding.js';
 import {
   FAILED_TRANSACTION,
   fieldOf,
+  isRaftWait,
   isStorageCall,
   isWebhookCall,
   type Fields,
   type Operation,
 } from '../model/operation.js';
 import type { Stream } from '../model/source.js';
-import { interned } from '../model/text.js';
+import { interned, memoized } from '../model/text.js';
 import { MILLISECOND_NS, endUs, type Micros } from '../model/time.js';
 
 /** Where a slow request spent most of its time, as far as its own block shows. */
@@ -39,7 +40,10 @@ const PRINTED_CALL_NS = 500 * MILLISECOND_NS;
 const STORAGE_STEP =
   /^(?:Txn call|Transaction committed|initial value restored|Retry value|Object (?:stored|deleted)|Write to database|Listing from storage|About to write a response)/;
 const RESPONSE_STEP = /^(?:Writing http response done|Transformed response object|Listed items|Filtered items)/;
-const RAFT_STEP = /^(?:process raft request|agreement among)/;
+
+const placeOfStep = memoized((name) =>
+  STORAGE_STEP.test(name) ? 'storage' : RESPONSE_STEP.test(name) ? 'response' : 'other',
+);
 
 interface TimeSpent {
   webhookNs: number;
@@ -69,7 +73,7 @@ function addOperation(spent: TimeSpent, { api, etcd, parts, durationNs, children
   if (etcd) {
     spent.etcdNs += durationNs;
     for (const step of parts) {
-      if (RAFT_STEP.test(step.name)) spent.raftWaitNs += step.durationNs;
+      if (isRaftWait(step.name)) spent.raftWaitNs += step.durationNs;
       else if (etcd.rangeEnd !== undefined) spent.scanNs += step.durationNs;
     }
     return;
@@ -77,8 +81,8 @@ function addOperation(spent: TimeSpent, { api, etcd, parts, durationNs, children
   addCall(spent, api!.action, api!.fields, durationNs);
   for (const part of parts) {
     if (part.kind === 'nested') addCall(spent, part.name, part.fields, part.durationNs);
-    else if (STORAGE_STEP.test(part.name)) spent.storageStepNs += part.durationNs;
-    else if (RESPONSE_STEP.test(part.name)) spent.responseNs += part.durationNs;
+    else if (placeOfStep(part.name) === 'storage') spent.storageStepNs += part.durationNs;
+    else if (placeOfStep(part.name) === 'response') spent.responseNs += part.durationNs;
   }
   for (const child of children ?? []) addOperation(spent, child);
 }

@@ -53,18 +53,28 @@ export function derivedId(purpose: string, from: Id): Id {
   return contentId(purpose, (from.a >>> 0) + (from.d & 0xffff) * 2 ** 32, from.b, from.c);
 }
 
-const UUID = /^[0-9a-f]{8}-?[0-9a-f]{4}-?[0-9a-f]{4}-?[0-9a-f]{4}-?[0-9a-f]{12}$/i;
+const DASH = 45;
+const HEX_VALUES = Int8Array.from({ length: 128 }, (_, code) =>
+  '0123456789abcdef'.indexOf(String.fromCharCode(code).toLowerCase()),
+);
 
 /** A UUID is its own trace id. Clients may send any other text as an audit id; that is hashed. */
 export function auditTraceId(auditId: string): Id {
-  if (!UUID.test(auditId)) return contentId(auditId);
-  const words = [0, 0, 0, 0];
-  for (let i = 0, digits = 0; i < auditId.length; i++) {
+  const id = { a: 0, b: 0, c: 0, d: 0 };
+  let digits = 0;
+  let word = 0;
+  for (let i = 0; i < auditId.length; i++) {
     const code = auditId.charCodeAt(i);
-    if (code !== 45) words[digits >> 3] = (words[digits++ >> 3]! << 4) | ((code & 15) + (code > 57 ? 9 : 0));
+    if (code === DASH) continue;
+    const value = HEX_VALUES[code] ?? -1;
+    if (value < 0) return contentId(auditId);
+    word = (word << 4) | value;
+    if (++digits === 8) id.a = word;
+    else if (digits === 16) id.b = word;
+    else if (digits === 24) id.c = word;
   }
-  const id = { a: words[0]!, b: words[1]!, c: words[2]!, d: words[3]! };
-  return (id.a | id.b | id.c | id.d) === 0 ? contentId(auditId) : id;
+  id.d = word;
+  return digits === 32 && (id.a | id.b | id.c | id.d) !== 0 ? id : contentId(auditId);
 }
 
 export function sameId(left: Id, right: Id): boolean {

@@ -152,6 +152,8 @@ export function linkTo(target: Pick<Operation, 'traceId' | 'id'>, reason: Link['
   return { traceId: target.traceId, id: target.id, part: 0, reason };
 }
 
+export const isRaftWait = (step: string): boolean =>
+  step === 'process raft request' || step === 'agreement among raft nodes before linearized reading';
 export const isWebhookCall = (name: string): boolean => name.startsWith('Call ') && name.endsWith(' webhook');
 export const isStorageCall = (name: string): boolean => name.endsWith(' etcd3') || name.startsWith('cacher');
 

@@ -15,8 +15,11 @@ export function printable(text: string): string {
   );
 }
 
+/** Loading Intl for this would take longer than converting a small log. */
+export const withCommas = (count: number): string => String(count).replace(/\B(?=(?:\d{3})+$)/g, ',');
+
 export function counted(count: number, noun: string, plural = `${noun}s`): string {
-  return `${count.toLocaleString('en-US')} ${count === 1 ? noun : plural}`;
+  return `${withCommas(count)} ${count === 1 ? noun : plural}`;
 }
 
 const MAX_MEMO_ENTRIES = 5_000;

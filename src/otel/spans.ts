@@ -2,7 +2,7 @@ import type { Activity, Finding, Stall } from '../model/finding.js';
 import type { Id, SpanRef } from '../model/id.js';
 import type { ApiCall, EtcdCall, Fields, Link, Operation, Served } from '../model/operation.js';
 import type { Stream } from '../model/source.js';
-import { clipped, memoized } from '../model/text.js';
+import { clipped, interned, memoized } from '../model/text.js';
 import type { Interval } from '../model/time.js';
 import { ATTRIBUTE, FIELD_PREFIX, STAGE_PREFIX } from './names.js';
 import type { Presentation } from './presentation.js';
@@ -24,7 +24,7 @@ const NAMED_FIELDS = new Map<string, string>([
   ['webhook', ATTRIBUTE.webhook],
   ['resource', ATTRIBUTE.resource],
 ]);
-const fieldAttribute = memoized((key) => NAMED_FIELDS.get(key) ?? FIELD_PREFIX + key);
+const fieldAttribute = memoized((key) => NAMED_FIELDS.get(key) ?? interned(FIELD_PREFIX + key));
 const protocolVersion = memoized((protocol) => protocol.replace(/^HTTP\//, '').replace(/^([23])\.0$/, '$1'));
 
 function errorType(error: string): string {
@@ -101,7 +101,8 @@ export class SpanDescriber {
       // Errors go into the status.
       if (value === '' || key === 'err' || key === 'error' || (isRequest && (key === 'verb' || key === 'resource')))
         continue;
-      if (key === 'protocol') this.out.label(ATTRIBUTE.protocolVersion, protocolVersion(value));
+      if (key === 'protocol')
+        this.out.label(ATTRIBUTE.protocolVersion, value === 'HTTP/2.0' ? '2' : protocolVersion(value));
       else this.out.text(fieldAttribute(key), clipped(value, MAX_VALUE_LENGTH));
     }
   }

@@ -23,7 +23,9 @@ export function parseDurationNs(text: string, from = 0, to = text.length): numbe
   let at = negative ? from + 1 : from;
   let totalNs = at < to ? 0 : NaN;
   while (at < to) {
-    let [digits, scale, seenDot] = [0, 1, false];
+    let digits = 0;
+    let scale = 1;
+    let seenDot = false;
     const numberAt = at;
     for (; at < to; at++) {
       const code = text.charCodeAt(at);
@@ -77,7 +79,8 @@ export function integerAfter(text: string, opening: string): number | undefined 
   const found = text.indexOf(opening);
   if (found < 0) return undefined;
   const from = found + opening.length;
-  let [value, at] = [0, from];
+  let value = 0;
+  let at = from;
   for (let digit; (digit = text.charCodeAt(at) - ZERO) >= 0 && digit <= 9; at++) value = value * 10 + digit;
   return at > from && Number.isSafeInteger(value) ? value : undefined;
 }

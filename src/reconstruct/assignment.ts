@@ -1,3 +1,5 @@
+import { groupBy } from './time-index.js';
+
 /** A possible pairing of two items, each given by its index in its own list. */
 export interface Pairing {
   left: number;
@@ -31,21 +33,20 @@ function tangles(options: readonly Pairing[]): Pairing[][] {
     while (leader[index] !== index) index = leader[index] = leader[leader[index]!]!;
     return index;
   };
-  const sizeOf = (side: 'left' | 'right'): number =>
-    options.reduce((max, option) => Math.max(max, option[side]), 0) + 1;
-  const [byLeft, byRight] = [new Int32Array(sizeOf('left')), new Int32Array(sizeOf('right'))];
+  const [byLeft, byRight] = [new Map<number, number>(), new Map<number, number>()];
   options.forEach(({ left, right }, index) => {
-    if (byLeft[left]) leader[find(index)] = find(byLeft[left] - 1);
-    if (byRight[right]) leader[find(index)] = find(byRight[right] - 1);
-    byLeft[left] = byRight[right] = index + 1;
+    leader[find(index)] = find(byLeft.get(left) ?? index);
+    leader[find(index)] = find(byRight.get(right) ?? index);
+    byLeft.set(left, index);
+    byRight.set(right, index);
   });
-  const groups = new Array<Pairing[] | undefined>(options.length).fill(undefined);
-  options.forEach((option, index) => {
-    const root = find(index);
-    if (groups[root]) groups[root].push(option);
-    else groups[root] = [option];
-  });
-  return groups.filter((group) => group !== undefined);
+  return [...groupBy(options.keys(), find).values()].map((indexes) => indexes.map((index) => options[index]!));
+}
+
+function optionCounts(options: readonly Pairing[], side: 'left' | 'right'): Uint32Array {
+  const counts = new Uint32Array(options.reduce((max, option) => Math.max(max, option[side]), 0) + 1);
+  for (const option of options) counts[option[side]]!++;
+  return counts;
 }
 
 function cheapestFirst(options: readonly Pairing[]): Pairing[] {
@@ -108,12 +109,12 @@ function markRivals(options: readonly Pairing[], chosen: readonly Pairing[], tie
 
 /** Pairs items one to one at the least total cost. Taking each item's best fit in turn goes wrong in a burst. */
 export function assign(options: readonly Pairing[], costs: AssignmentCosts): Pairing[] {
+  const [leftCounts, rightCounts] = [optionCounts(options, 'left'), optionCounts(options, 'right')];
   const pairs: Pairing[] = [];
-  for (const tangle of tangles(options)) {
-    if (tangle.length === 1) {
-      pairs.push(tangle[0]!);
-      continue;
-    }
+  const contested: Pairing[] = [];
+  for (const option of options)
+    (leftCounts[option.left]! + rightCounts[option.right]! === 2 ? pairs : contested).push(option);
+  for (const tangle of tangles(contested)) {
     const lefts = [...new Set(tangle.map(({ left }) => left))];
     const rights = [...new Set(tangle.map(({ right }) => right))];
     const size = Math.max(lefts.length, rights.length);

@@ -5,7 +5,7 @@ import type { Micros } from '../model/time.js';
 
 const SOURCE_ID_LENGTH = 12;
 /** Copies of a block differ in their times by under a millisecond, if one has lost its logger's header. */
-const SAME_MOMENT_US = 2_000;
+const SAME_MOMENT_US = 1_000;
 const MAX_COMPARED = 512;
 
 /**
@@ -26,7 +26,8 @@ export class Deduplicator {
 
     let lookalikes = 0;
     const oldest = Math.max(0, this.recent.length - MAX_COMPARED);
-    for (let i = this.recent.length - 1; i >= oldest && record.atUs - this.recent[i]!.atUs <= SAME_MOMENT_US; i--) {
+    const fromUs = record.atUs - (record.kind === 'block' ? SAME_MOMENT_US : record.resolutionUs);
+    for (let i = this.recent.length - 1; i >= oldest && this.recent[i]!.atUs >= fromUs; i--) {
       const seen = this.recent[i]!;
       if (!sameId(seen.id, id)) continue;
       if (seen.source !== source) {

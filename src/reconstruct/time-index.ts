@@ -3,6 +3,19 @@ import type { Micros } from '../model/time.js';
 /** No search looks at more neighbours on one side, so that a burst on one key stays linear. */
 const MAX_NEIGHBOURS = 12;
 
+/** Log order is nearly time order, where insertion is several times faster than the built-in sort. */
+function sortedByTime(indexes: readonly number[], timesUs: readonly Micros[]): number[] {
+  const order = indexes.slice();
+  for (let i = 1, movesLeft = 32 * order.length; i < order.length; i++) {
+    const index = order[i]!;
+    let at = i;
+    for (; at > 0 && timesUs[order[at - 1]!]! > timesUs[index]!; at--) order[at] = order[at - 1]!;
+    order[at] = index;
+    if ((movesLeft -= i - at) < 0) return order.sort((a, b) => timesUs[a]! - timesUs[b]!);
+  }
+  return order;
+}
+
 /** The items of a list, by their index in it, ordered by some time of theirs. */
 export class TimeIndex {
   private readonly order: number[];
@@ -11,11 +24,14 @@ export class TimeIndex {
     indexes: readonly number[],
     private readonly timesUs: readonly Micros[],
   ) {
-    this.order = indexes.toSorted((a, b) => timesUs[a]! - timesUs[b]!);
+    this.order = sortedByTime(indexes, timesUs);
   }
 
-  static of<T>(items: readonly T[], timeOf: (item: T) => Micros): TimeIndex {
-    return new TimeIndex([...items.keys()], items.map(timeOf));
+  static of(timesUs: readonly Micros[]): TimeIndex {
+    return new TimeIndex(
+      timesUs.map((_, index) => index),
+      timesUs,
+    );
   }
 
   /** Visits the items nearest to `atUs`, no further than the given distances before and after it. */
@@ -27,7 +43,8 @@ export class TimeIndex {
       if (timesUs[order[middle]!]! < atUs) low = middle + 1;
       else high = middle;
     }
-    const [first, last] = [Math.max(0, low - MAX_NEIGHBOURS), Math.min(order.length, low + MAX_NEIGHBOURS)];
+    const first = Math.max(0, low - MAX_NEIGHBOURS);
+    const last = Math.min(order.length, low + MAX_NEIGHBOURS);
     for (let i = low - 1; i >= first && timesUs[order[i]!]! >= atUs - beforeUs; i--) visit(order[i]!);
     for (let i = low; i < last && timesUs[order[i]!]! <= atUs + afterUs; i++) visit(order[i]!);
   }

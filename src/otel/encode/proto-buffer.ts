@@ -8,7 +8,7 @@ export const bytesTag = (field: number): number => (field << 3) | 2;
 
 const TWO_32 = 2 ** 32;
 /** Below this length, a loop beats the call into Node's UTF-8 writer. */
-const SHORT_TEXT = 48;
+const SHORT_TEXT = 20;
 
 /** Writes protobuf's wire format into a buffer that grows. Only fields numbered up to 15, whose tag is one byte. */
 export class ProtoBuffer {

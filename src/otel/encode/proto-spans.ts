@@ -29,10 +29,26 @@ const [KIND_INTERNAL, KIND_SERVER, STATUS_ERROR] = [1, 2, 2];
 const SPAN_LENGTH_BYTES = 2;
 
 const nameBytes = memoized((name) => protoBytes((out) => out.string(SPAN.name, name)));
-const keyBytes = memoized((name) => protoBytes((out) => out.string(KEY_VALUE.key, name)));
-const labelBytes = memoized((name) =>
-  memoized((value) => protoBytes((out) => writeAttributes(out, SPAN.attributes, { [name]: value }))),
-);
+/** The encoded forms of one attribute. */
+class Encodings {
+  readonly key: Uint8Array;
+  private readonly labels: (value: string) => Uint8Array;
+  private latestValue = '';
+  private latest: Uint8Array;
+
+  constructor(name: string) {
+    this.key = protoBytes((out) => out.string(KEY_VALUE.key, name));
+    this.labels = memoized((value) => protoBytes((out) => writeAttributes(out, SPAN.attributes, { [name]: value })));
+    this.latest = this.labels('');
+  }
+
+  label(value: string): Uint8Array {
+    if (value !== this.latestValue) this.latest = this.labels((this.latestValue = value));
+    return this.latest;
+  }
+}
+
+const encodingsOf = memoized((name) => new Encodings(name));
 const reasonBytes = memoized((reason) =>
   protoBytes((out) => writeAttributes(out, LINK.attributes, { [ATTRIBUTE.linkReason]: reason })),
 );
@@ -63,11 +79,17 @@ export class ProtoSpanWriter implements SpanWriter {
   }
 
   label(name: string, value: string | undefined): void {
-    if (value !== undefined) this.out.raw(labelBytes(name)(value));
+    if (value !== undefined) this.out.raw(encodingsOf(name).label(value));
   }
 
   text(name: string, value: string | undefined): void {
-    if (value !== undefined) this.attribute(name, value);
+    if (value === undefined) return;
+    const { out } = this;
+    const attribute = this.openAttribute(name);
+    const opened = out.open(KEY_VALUE.value);
+    out.string(ANY_VALUE.string, value);
+    out.close(opened);
+    out.close(attribute);
   }
 
   integer(name: string, value: number | undefined): void {
@@ -125,7 +147,7 @@ export class ProtoSpanWriter implements SpanWriter {
 
   private openAttribute(name: string): number {
     const opened = this.out.open(SPAN.attributes);
-    this.out.raw(keyBytes(name));
+    this.out.raw(encodingsOf(name).key);
     return opened;
   }
 

@@ -28,42 +28,49 @@ export class Run {
 
 interface Slice {
   run: Run;
+  /** The items, with no separator after the last. */
   bytes: Uint8Array;
-  /** Where each item starts, then where the last ends. */
-  edges: readonly number[];
+  /** Where each item ends, its separator included. */
+  ends: readonly number[];
 }
 
 function join(pieces: Uint8Array[][], separator: Uint8Array): Uint8Array[] {
   return pieces.flatMap((piece, index) => (index > 0 ? [separator, ...piece] : piece));
 }
 
+function halves(slices: readonly Slice[], separator: Uint8Array): Slice[][] {
+  if (slices.length > 1) return [slices.slice(0, slices.length >>> 1), slices.slice(slices.length >>> 1)];
+  const { run, bytes, ends } = slices[0]!;
+  const count = ends.length >>> 1;
+  const cut = ends[count - 1]!;
+  return [
+    [{ run, bytes: bytes.subarray(0, cut - separator.length), ends: ends.slice(0, count) }],
+    [{ run, bytes: bytes.subarray(cut), ends: ends.slice(count).map((end) => end - cut) }],
+  ];
+}
+
+/** Copies the slices' bytes, once. */
 function payloadOf(signal: Signal, syntax: Syntax, slices: readonly Slice[]): Payload {
   const { separator } = syntax;
-  const itemsOf = ({ bytes, edges }: Slice): Uint8Array => bytes.subarray(edges[0], edges.at(-1)! - separator.length);
   const byResource = new Map<Uint8Array, Uint8Array[][]>();
-  for (const slice of slices) {
-    const { resource } = slice.run;
-    byResource.set(resource, [...(byResource.get(resource) ?? []), slice.run.wrap(itemsOf(slice))]);
-  }
+  for (const { run, bytes } of slices)
+    byResource.set(run.resource, [...(byResource.get(run.resource) ?? []), run.wrap(bytes)]);
   const resources = [...byResource].map(([resource, items]) =>
     syntax.resourceItems(resource, join(items, separator), signal),
   );
-  const items = slices.reduce((sum, { edges }) => sum + edges.length - 1, 0);
-  return {
-    signal,
-    items,
-    body: Buffer.concat(syntax.request(join(resources, separator), signal)),
-    split() {
-      if (items < 2) return undefined;
-      const [{ edges, ...only }] = slices as [Slice];
-      const middle = slices.length > 1 ? slices.length >>> 1 : items >>> 1;
-      const halves =
-        slices.length > 1
-          ? [slices.slice(0, middle), slices.slice(middle)]
-          : [[{ ...only, edges: edges.slice(0, middle + 1) }], [{ ...only, edges: edges.slice(middle) }]];
-      return [payloadOf(signal, syntax, halves[0]!), payloadOf(signal, syntax, halves[1]!)];
-    },
-  };
+  const pieces = syntax.request(join(resources, separator), signal);
+  const body = Buffer.concat(pieces);
+
+  const copies = new Map<Uint8Array, Uint8Array>();
+  let at = 0;
+  for (const piece of pieces) copies.set(piece, body.subarray(at, (at += piece.length)));
+  const kept = slices.map((slice) => ({ ...slice, bytes: copies.get(slice.bytes)! }));
+  const items = slices.reduce((sum, { ends }) => sum + ends.length, 0);
+  const split: Payload['split'] = () =>
+    items < 2
+      ? undefined
+      : (halves(kept, separator).map((half) => payloadOf(signal, syntax, half)) as [Payload, Payload]);
+  return { signal, items, body, split };
 }
 
 /** Collects encoded items into requests of a sendable size. */
@@ -92,7 +99,11 @@ export class RequestBuilder {
   flush(): void {
     if (this.runs.length === 0) return;
     const slices = this.runs.map((run) => {
-      const slice = { run, bytes: Buffer.from(run.buffer.written()), edges: [0].concat(run.ends) };
+      const slice = {
+        run,
+        bytes: run.buffer.bytes.subarray(0, run.buffer.length - this.syntax.separator.length),
+        ends: run.ends,
+      };
       run.buffer.length = 0;
       run.ends = [];
       return slice;

@@ -26,14 +26,14 @@ const MAX_NAME_LENGTH = 64;
 export const clientOf = memoized((userAgent) => clipped(/^[^/\s]*/.exec(userAgent)![0], MAX_NAME_LENGTH) || 'unknown');
 
 /** Up to 1.15 the name holds what later became fields. */
-function splitOldName(name: string): [action: string, fields: Fields] {
+function splitOldName(name: string): { name: string; fields: Fields } {
   const [, handler, url] = /^(\w+) (\/.*)$/.exec(name) ?? [];
-  if (handler && url) return [handler, ['url', url]];
+  if (handler && url) return { name: handler, fields: ['url', url] };
   const [, call, key, type] = /^(\w+ etcd3): (?:key=([^,]*)|(.*))/.exec(name) ?? [];
-  if (call) return [call, key === undefined ? ['type', type ?? ''] : ['key', key]];
+  if (call) return { name: call, fields: key === undefined ? ['type', type ?? ''] : ['key', key] };
   const cachedType = /^cacher (\S+): /.exec(name)?.[1];
-  if (cachedType) return ['cacher list', ['type', cachedType]];
-  return [name.replace(/:? +["(]?[^\s/]*\/.*$/s, ''), []];
+  if (cachedType) return { name: 'cacher list', fields: ['type', cachedType] };
+  return { name: name.replace(/:? ["(]?[^\s/]{0,253}\/.*$/s, ''), fields: [] };
 }
 
 function roleOf(action: string, url: string | undefined): BlockRole {
@@ -44,7 +44,8 @@ function roleOf(action: string, url: string | undefined): BlockRole {
 }
 
 export function apiCallOf(printedName: string, printedFields: Fields): ApiCall {
-  const [name, fields] = printedFields.length > 0 ? [printedName, printedFields] : splitOldName(printedName);
+  const { name, fields } =
+    printedFields.length > 0 ? { name: printedName, fields: printedFields } : splitOldName(printedName);
   const action = interned(clipped(name, MAX_NAME_LENGTH));
   const url = fieldOf(fields, 'url');
   const role = roleOf(action, url);
@@ -60,7 +61,8 @@ export function apiCallOf(printedName: string, printedFields: Fields): ApiCall {
     served: undefined,
   };
   if (role === 'request') {
-    const [resource, userAgent] = [fieldOf(fields, 'resource'), fieldOf(fields, 'user-agent')];
+    const resource = fieldOf(fields, 'resource');
+    const userAgent = fieldOf(fields, 'user-agent');
     call.verb = KNOWN_VERBS.get(fieldOf(fields, 'verb') ?? '') ?? HANDLER_VERBS.get(action);
     call.resource = resource ? interned(resource) : resourceOfUrl(url ?? '')?.resource;
     call.client = userAgent === undefined ? undefined : clientOf(userAgent);

@@ -1,6 +1,6 @@
 import type { FileName } from '../../model/input.js';
 import type { LogLine } from '../../model/line.js';
-import type { Stamp } from '../../model/stamp.js';
+import { digitsAt, type Stamp } from '../../model/stamp.js';
 import { SECOND_US } from '../../model/time.js';
 import { isWholeHeader } from './block-header.js';
 import { isEndLine, isWholeItem } from './block-items.js';
@@ -12,6 +12,7 @@ const MAX_OPEN_BLOCKS = 256;
 const BLOCK_WRITTEN_WITHIN_US = SECOND_US;
 /** In a newest-first export, a few other lines may come between a block's body and its first line. */
 const MAX_LINES_AWAITING_HEADER = 64;
+const MAX_NUMBER_DIGITS = 19;
 const PREFIX = 'Trace[';
 
 export interface AssembledBlock extends BlockText {
@@ -42,11 +43,13 @@ export class BlockAssembler {
   add(text: string, printed: Stamp | undefined, line: LogLine, file: FileName): boolean {
     const numberEnd = text.indexOf(']:', PREFIX.length);
     const number = text.slice(PREFIX.length, numberEnd);
-    if (numberEnd < 0 || !/^\d{1,15}$/.test(number)) return false;
+    if (numberEnd < 0 || number.length > MAX_NUMBER_DIGITS || !(digitsAt(number, 0, number.length || 1) >= 0))
+      return false;
     const body = text.slice(numberEnd + 2).trim();
     const isHeader = body[0] === '"';
 
-    let block = this.open.findLast((candidate) => candidate.number === number);
+    let block = this.open.at(-1);
+    if (block && block.number !== number) block = this.open.find((candidate) => candidate.number === number);
     if (block && isHeader && !awaitsHeader(block)) {
       this.close(block);
       block = undefined;

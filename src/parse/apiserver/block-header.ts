@@ -1,5 +1,6 @@
 import type { Fields } from '../../model/operation.js';
 import { clockUs, dateUs, digitsAt, parseIsoStamp, type Stamp } from '../../model/stamp.js';
+import { interned } from '../../model/text.js';
 import { MILLISECOND_US } from '../../model/time.js';
 import { DamagedLine } from '../entry.js';
 import { closingQuote, parseDurationNs, unescaped } from '../go-syntax.js';
@@ -35,7 +36,8 @@ function parseMillisecondStart(text: string, at: number): Stamp | undefined {
 export function parseBlockHeader(text: string): BlockHeader {
   const nameEnd = closingQuote(text, 0);
   const totalAt = text.lastIndexOf(TOTAL);
-  const startAt = text.lastIndexOf('(', totalAt - 1);
+  const usualStartAt = totalAt - '(02-Jan-2026 15:04:05.678) '.length;
+  const startAt = text[usualStartAt] === '(' ? usualStartAt : text.lastIndexOf('(', totalAt - 1);
   if (nameEnd < 0 || totalAt < 0 || startAt < nameEnd) throw new DamagedLine('its first line is cut off');
 
   const exact = text.startsWith(STARTED, startAt);
@@ -45,7 +47,7 @@ export function parseBlockHeader(text: string): BlockHeader {
 
   const lastDigits = exact ? /:\d\d\.\d{6}(\d{1,3})/.exec(text.slice(startAt, totalAt))?.[1] : undefined;
   return {
-    name: unescaped(text.slice(1, nameEnd)),
+    name: interned(unescaped(text.slice(1, nameEnd))),
     fields: splitFields(text, nameEnd + 2, startAt - 1),
     start,
     startRemainderNs: lastDigits ? Number(lastDigits.padEnd(3, '0')) : 0,

@@ -90,7 +90,7 @@ export function parseBlock(block: BlockText, minorVersion: number | undefined): 
     });
   }
 
-  const id = contentId(api.action, Number(block.number), start.wallUs, Math.floor(header.totalNs / MILLISECOND_NS));
+  const id = contentId('', Number(block.number), start.wallUs, Math.floor(header.totalNs / MILLISECOND_NS));
   const interval = intervalFrom(start.wallUs, shiftNs, totalNs);
   const operation = newOperation(id, UNSETTLED, block.line, spanName(api.action, api.resource), interval);
   if (api.auditId !== undefined) operation.traceId = auditTraceId(api.auditId);

@@ -120,7 +120,8 @@ export function placeParts(items: BlockItems, frame: BlockFrame): void {
   moveWebhooksIntoUpdates(parts);
   for (const part of parts) {
     const parent = part.parent > 0 ? parts[part.parent - 1] : undefined;
-    const [lowNs, highNs] = parent ? [parent.offsetNs, endNs(parent)] : [0, frame.totalNs];
+    const lowNs = parent ? parent.offsetNs : 0;
+    const highNs = parent ? endNs(parent) : frame.totalNs;
     const untilNs = clamp(endNs(part), lowNs, highNs);
     part.offsetNs = clamp(part.offsetNs, lowNs, untilNs);
     part.durationNs = untilNs - part.offsetNs;

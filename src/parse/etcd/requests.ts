@@ -24,9 +24,9 @@ function record(
   line: number,
   call: EtcdCall,
   interval: Interval,
+  id = contentId(call.key ?? call.method, stamp.wallUs, interval.durationNs, Number(kind === 'etcd_stats')),
 ): OperationRecord {
   call.resource = resourceOfEtcdKey(call.key ?? '');
-  const id = contentId(kind, stamp.wallUs, interval.durationNs, contentId(call.key ?? call.method).a);
   const operation = newOperation(id, UNSETTLED, line, spanName(call.method, call.resource), interval);
   operation.etcd = call;
   if (stamp.resolutionUs > MILLISECOND_US) operation.timing = 'estimated';
@@ -65,9 +65,9 @@ function parseTrace({ stamp }: Entry, fields: JsonObject, line: number, number: 
   call.responseCount = countOf(fieldOf(detail, 'response_count'));
   call.requestBytes = countOf(fieldOf(detail, 'req_size'));
 
-  const trace = record('etcd_trace', stamp, line, call, intervalStarting(fields, 'start', stamp, durationNs));
+  const id = contentId('', Number(number), stamp.wallUs, durationNs);
+  const trace = record('etcd_trace', stamp, line, call, intervalStarting(fields, 'start', stamp, durationNs), id);
   const operation: Operation = trace.operation;
-  operation.id = operation.traceId = contentId(name, Number(number), stamp.wallUs, durationNs);
   operation.traceNumber = number;
   operation.printedName = name;
   operation.parts = parts;

@@ -16,7 +16,7 @@ interface Cursor {
   at: number;
 }
 
-const BATCH_RECORDS = 512;
+const BATCH_RECORDS = 256;
 
 const timeOf = (cursor: Cursor): Micros => cursor.block[cursor.at]?.atUs ?? cursor.feed.fromUs;
 const comesFirst = (a: Cursor, b: Cursor): boolean =>

@@ -24,24 +24,26 @@ export interface PackedRecords {
 
 const ABSENT = -1;
 
+let scratch = new Float64Array(1 << 16);
+
 class Packer {
-  numbers = new Float64Array(1 << 14);
+  numbers = scratch;
   count = 0;
-  readonly texts: string[] = [];
+  texts = '';
   readonly names = new Map<string, number>();
 
   number(value: number): void {
     if (this.count === this.numbers.length) {
       const larger = new Float64Array(2 * this.count);
       larger.set(this.numbers);
-      this.numbers = larger;
+      this.numbers = scratch = larger;
     }
     this.numbers[this.count++] = value;
   }
 
   text(value: string | undefined): void {
     this.number(value === undefined ? ABSENT : value.length);
-    if (value) this.texts.push(value);
+    if (value) this.texts += value;
   }
 
   name(value: string | undefined): void {
@@ -278,7 +280,7 @@ export function packRecords(records: readonly LogRecord[], table: StreamTable): 
   }
   return {
     numbers: packer.numbers.slice(0, packer.count),
-    texts: packer.texts.join(''),
+    texts: packer.texts,
     names: [...packer.names.keys()],
   };
 }

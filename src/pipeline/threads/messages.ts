@@ -13,7 +13,7 @@ export interface Job {
   keepText: boolean;
 }
 
-/** `taken`: there is room for one more report. */
+/** `taken`: there is room for REPORTS_PER_RECEIPT more reports. */
 export type Order = Job | 'taken' | 'stop';
 
 /** What the reading thread has come to know since its last report. */
@@ -31,4 +31,6 @@ export interface Report {
 }
 
 /** How far the reading thread may run ahead. */
-export const MAX_REPORTS_AHEAD = 12;
+export const MAX_REPORTS_AHEAD = 32;
+/** Waking the other thread costs more than a report is worth. */
+export const REPORTS_PER_RECEIPT = 8;

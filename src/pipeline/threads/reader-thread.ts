@@ -8,7 +8,7 @@ import type { LogRecord } from '../../model/record.js';
 import type { Stream } from '../../model/source.js';
 import type { ReadSettings } from '../input-options.js';
 import { unpackRecords } from '../order/packed-records.js';
-import type { Order, Report } from './messages.js';
+import { REPORTS_PER_RECEIPT, type Order, type Report } from './messages.js';
 
 /** Below this, starting a thread takes longer than it saves. */
 const MIN_THREADED_BYTES = 4 << 20;
@@ -36,6 +36,7 @@ export class ReaderThread {
   private crash: Error | undefined;
   private wake = (): void => undefined;
   private ordered = 0;
+  private taken = 0;
 
   /** `upcoming`: the clusters that will be read, in their order, as far as that is known. They are read ahead. */
   constructor(private readonly upcoming: readonly InputCluster[]) {
@@ -80,7 +81,7 @@ export class ReaderThread {
       if (this.crash) throw this.crash;
       const { records, newSources, sourceTimesUs, newStreams, problems, bytesFound, bytesRead, end } =
         this.reports.shift()!;
-      this.send('taken');
+      if (++this.taken % REPORTS_PER_RECEIPT === 0) this.send('taken');
       for (const source of newSources) facts.sources.push(source);
       facts.sources.forEach((source, index) => {
         source.firstUs = sourceTimesUs[2 * index]!;

@@ -8,7 +8,7 @@ import { clusterFromRecipe } from '../../read/open-cluster.js';
 import { readSettings } from '../input-options.js';
 import { StreamTable, packRecords } from '../order/packed-records.js';
 import { readInOrder } from '../order/read-in-order.js';
-import { MAX_REPORTS_AHEAD, type Job, type Order, type Report } from './messages.js';
+import { MAX_REPORTS_AHEAD, REPORTS_PER_RECEIPT, type Job, type Order, type Report } from './messages.js';
 
 /** A log that has to be sorted gives no record until it has been read whole, but progress should show. */
 const REPORT_EVERY_BYTES = 16 << 20;
@@ -77,7 +77,7 @@ async function run({ name, recipe, year, timezone, keepText }: Job): Promise<voi
 }
 
 port.on('message', (order: Order) => {
-  if (order === 'taken') reportsAhead--;
+  if (order === 'taken') reportsAhead -= REPORTS_PER_RECEIPT;
   else if (order === 'stop') {
     stopper.abort();
     // Ending by itself, it removes what it has unpacked.

@@ -1,4 +1,4 @@
-import type { EtcdCall, Operation } from '../../model/operation.js';
+import { isRaftWait, type EtcdCall, type Operation } from '../../model/operation.js';
 import type { OperationRecord } from '../../model/record.js';
 import { MILLISECOND_US, endUs, type Micros } from '../../model/time.js';
 import { assign, pairing, type Pairing } from '../assignment.js';
@@ -30,8 +30,8 @@ interface MergeRule {
 }
 
 const startOf = (operation: Operation): Micros => operation.startUs;
-const raftWaitNs = ({ parts: [first], etcd }: Operation): number =>
-  first && etcd!.method !== 'range' && /^(?:process raft|agreement among)/.test(first.name) ? first.durationNs : 0;
+const raftWaitNs = ({ parts, etcd }: Operation): number =>
+  parts.length > 0 && etcd!.method !== 'range' && isRaftWait(parts[0]!.name) ? parts[0]!.durationNs : 0;
 
 const STATS_INTO_TRACE: MergeRule = {
   keeperUs: startOf,
@@ -68,7 +68,8 @@ function mayBeOneRequest(left: EtcdCall, right: EtcdCall): boolean {
 }
 
 function absorb(keeper: Operation, other: Operation): void {
-  const [call, more] = [keeper.etcd!, other.etcd!];
+  const call = keeper.etcd!;
+  const more = other.etcd!;
   if (call.key === undefined && more.key !== undefined) {
     keeper.name = other.name;
     call.key = more.key;
@@ -97,7 +98,8 @@ function absorb(keeper: Operation, other: Operation): void {
 
 function merge(keepers: EtcdLine[], others: EtcdLine[], rule: MergeRule, mark: 'hasStats' | 'hasWarning'): void {
   if (keepers.length === 0 || others.length === 0) return;
-  const index = TimeIndex.of(keepers, ({ record }) => rule.keeperUs(record.operation));
+  const keepersUs = keepers.map(({ record }) => rule.keeperUs(record.operation));
+  const index = TimeIndex.of(keepersUs);
   const options: Pairing[] = [];
   others.forEach(({ record: { operation: other, resolutionUs } }, left) => {
     const atUs = rule.otherUs(other);
@@ -105,10 +107,11 @@ function merge(keepers: EtcdLine[], others: EtcdLine[], rule: MergeRule, mark: '
       const keeper = keepers[right]!.record.operation;
       if (!mayBeOneRequest(keeper.etcd!, other.etcd!)) return;
       const slackUs = Math.max(resolutionUs, keepers[right]!.record.resolutionUs) + JITTER_US;
-      const [outer, inner] = rule.isInside ? [keeper, other] : [other, keeper];
+      const outer = rule.isInside ? keeper : other;
+      const inner = rule.isInside ? other : keeper;
       if (inner.durationNs > outer.durationNs || inner.startUs < outer.startUs - slackUs) return;
       if (!rule.isInside && endUs(inner) > endUs(outer) + slackUs) return;
-      const gapUs = Math.max(0, Math.abs(rule.keeperUs(keeper) - atUs) - resolutionUs);
+      const gapUs = Math.max(0, Math.abs(keepersUs[right]! - atUs) - resolutionUs);
       if (keeper.etcd!.key === undefined && gapUs > KEYLESS_REACH_US) return;
       // Durations are exact even where stamps are not. Under the root, one delayed line does not outweigh many exact.
       options.push(

@@ -1,3 +1,4 @@
+import { isRaftWait } from '../../model/operation.js';
 import type { OperationRecord } from '../../model/record.js';
 import { MILLISECOND_US, endUs } from '../../model/time.js';
 import { TimeIndex } from '../time-index.js';
@@ -13,10 +14,10 @@ export function linkReadLoops(
   loops: readonly OperationRecord[],
   family: Family,
 ): void {
-  const index = TimeIndex.of(loops, ({ operation }) => endUs(operation));
+  const index = TimeIndex.of(loops.map(({ operation }) => endUs(operation)));
   for (const { operation: read, resolutionUs } of reads) {
     const agreement = read.parts[0];
-    if (!agreement?.name.startsWith('agreement among')) continue;
+    if (!agreement || !isRaftWait(agreement.name)) continue;
     const slackUs = resolutionUs + JITTER_US;
     let linked = false;
     index.near(read.startUs + agreement.durationNs / 1000, WAKE_US, slackUs, (found) => {

@@ -1,6 +1,6 @@
 import { causeName } from '../../model/finding.js';
 import type { ClusterSummary, DeliverySummary, StallSummary, Summary } from '../../model/summary.js';
-import { clipped, counted, printable } from '../../model/text.js';
+import { clipped, counted, printable, withCommas } from '../../model/text.js';
 import { formatSeconds, isCalm, worstFirst } from './verdict.js';
 
 const LABEL_WIDTH = 11;
@@ -13,7 +13,7 @@ type Section = readonly [label: string, lines: readonly string[]];
 
 const timeOfDay = (time: string): string => time.slice(11, 19);
 const andMore = (total: number, shown: number): string[] =>
-  total > shown ? [`and ${(total - shown).toLocaleString('en-US')} more`] : [];
+  total > shown ? [`and ${withCommas(total - shown)} more`] : [];
 
 function stallLines(stall: StallSummary, withAdvice: boolean): string[] {
   const { start, seconds, cause, culprit, confidence, victimCount, victims, evidence, nextStep } = stall;
@@ -99,7 +99,7 @@ function foundLines({ name, from, to, programs, joins }: ClusterSummary): string
   return [
     `cluster "${name}", ${from.slice(0, 19).replace('T', ' ')} to ${end} UTC`,
     found
-      ? found + (joins.joined > 0 ? `; ${joins.joined.toLocaleString('en-US')} joined` : '')
+      ? found + (joins.joined > 0 ? `; ${withCommas(joins.joined)} joined` : '')
       : programs.map((program) => program.name).join(', '),
   ];
 }
@@ -123,7 +123,7 @@ function readLine({ clusters, damagedRecords, unreadableFiles, alreadyDelivered 
     count > 0 ? [`${counted(count, noun)} ${what}`] : [];
   return [
     `${counted(total('lines'), 'line')} in ${counted(total('files'), 'file')}`,
-    `${total('skippedLines').toLocaleString('en-US')} skipped`,
+    `${withCommas(total('skippedLines'))} skipped`,
     ...left(total('skippedFiles'), 'unrelated file', 'passed over'),
     ...left(total('duplicateRecords'), 'repeated record', 'counted once'),
     ...left(damagedRecords, 'record', 'damaged'),

@@ -1,0 +1,165 @@
+// npm run bench [-- compare|scale|shapes|start ...]: docs/performance.md describes each part. Needs Linux.
+import { execFileSync } from 'node:child_process';
+import { mkdtempSync, readdirSync, rmSync, statSync } from 'node:fs';
+import { cpus, tmpdir } from 'node:os';
+import { join } from 'node:path';
+import type { Summary } from '../src/index.js';
+import { generateBundles, generateFiles, type Shape } from './generate.js';
+import { measure, startSink, type Measured } from './measure.js';
+
+const MEGABYTE = 1e6;
+const RUNS = 3;
+const scratch = mkdtempSync(join(tmpdir(), 'retrospan-bench-'));
+const sink = await startSink();
+
+/** The run of median time, with the highest peak of them all. */
+async function median(run: () => Promise<Measured>, runs = RUNS): Promise<Measured> {
+  const results: Measured[] = [];
+  while (results.length < runs) results.push(await run());
+  const peakMiB = Math.max(...results.map((result) => result.peakMiB));
+  return { ...results.sort((a, b) => a.seconds - b.seconds)[runs >> 1]!, peakMiB };
+}
+
+async function withLogs(
+  shape: Shape | 'bundles',
+  megabytes: number,
+  use: (folder: string, files: string[]) => Promise<void>,
+): Promise<void> {
+  const folder = join(scratch, shape);
+  if (shape === 'bundles') generateBundles(200, megabytes * MEGABYTE, folder);
+  else generateFiles(shape, megabytes * MEGABYTE, folder);
+  await use(
+    folder,
+    readdirSync(folder).map((name) => join(folder, name)),
+  );
+  rmSync(folder, { recursive: true });
+}
+
+const retrospan =
+  (input: string, env = {}, output = ['--endpoint', sink.url]) =>
+  (): Promise<Measured> =>
+    measure(process.execPath, ['dist/cli/main.js', 'convert', input, ...output, '--json'], env);
+const summaryOf = ({ stdout }: Measured): Summary => JSON.parse(stdout) as Summary;
+const cell = ({ seconds, peakMiB }: Measured): string => `${seconds.toFixed(2)} s, ${Math.round(peakMiB)} MiB`;
+const row = (...cells: (string | number)[]): void => console.log(`| ${cells.join(' | ')} |`);
+
+function heading(...cells: string[]): void {
+  console.log();
+  row(...cells);
+  row(...cells.map(() => '---'));
+}
+
+/** mtail and the Collector are checked against retrospan's count, so that neither can win by doing less. */
+async function rivals(folder: string, files: string[], operations: number): Promise<[Measured, Measured]> {
+  const mtailArgs = [
+    '-one_shot',
+    '-address',
+    '127.0.0.1',
+    '-port',
+    '0',
+    '-log_dir',
+    scratch,
+    '-progs',
+    'bench/latency.mtail',
+    '-logs',
+    files.join(','),
+  ];
+  const mtail = await median(() => measure('mtail', mtailArgs));
+  const counted = [...mtail.stdout.matchAll(/"Count": (\d+)/g)].reduce((sum, [, count]) => sum + Number(count), 0);
+  if (counted !== operations) throw new Error(`mtail counted ${counted} operations, not ${operations}`);
+  const env = { BENCH_LOGS: join(folder, '*'), BENCH_SINK: sink.url };
+  return [
+    mtail,
+    await median(() =>
+      measure('.cache/bin/otelcol', ['--config', 'bench/collector.yaml'], env, sink.counted(operations)),
+    ),
+  ];
+}
+
+const PARTS: Record<string, () => Promise<void>> = {
+  async compare() {
+    execFileSync('test/e2e/tools/install.sh', ['otelcol'], { stdio: 'inherit' });
+    heading('100 MB of', 'Spans', 'retrospan', 'On one thread', 'To files', 'mtail', 'Collector', 'Node alone');
+    for (const shape of ['etcd', 'apiserver', 'pair', 'noisy', 'bundles'] as const) {
+      await withLogs(shape, 100, async (folder, files) => {
+        const own = await median(retrospan(folder));
+        const variants = [
+          retrospan(folder, { RETROSPAN_THREADS: '1' }),
+          retrospan(folder, {}, ['--out', join(scratch, 'out')]),
+        ];
+        const cells = [
+          summaryOf(own).delivery[0]!.spans.delivered,
+          cell(own),
+          cell(await median(variants[0]!)),
+          cell(await median(variants[1]!)),
+        ];
+        if (shape === 'bundles') return row(shape, ...cells, '-', '-', '-');
+        const operations = summaryOf(own).clusters[0]!.programs.reduce((sum, program) => sum + program.operations, 0);
+        const others = (await rivals(folder, files, operations)).map(
+          (rival) => `${cell(rival)} (${(rival.seconds / own.seconds).toFixed(1)}×)`,
+        );
+        row(
+          shape,
+          ...cells,
+          ...others,
+          cell(await median(() => measure(process.execPath, ['bench/floor.mjs', ...files]))),
+        );
+      });
+    }
+  },
+
+  async scale() {
+    heading('Log', '30 MB', '300 MB', '3 GB');
+    for (const shape of ['etcd', 'apiserver'] as const) {
+      const cells: string[] = [];
+      for (const megabytes of [30, 300, 3000])
+        await withLogs(shape, megabytes, async (folder) => void cells.push(cell(await median(retrospan(folder), 1))));
+      row(shape, ...cells);
+    }
+  },
+
+  async shapes() {
+    heading('Shape', 'MB', 'API requests', 'Joined', 'Metric points', 'retrospan');
+    for (const [shape, megabytes] of [
+      ['one-key', 10],
+      ['one-key', Infinity],
+      ['distinct-names', 57],
+      ['distinct-names', 570],
+    ] as const) {
+      await withLogs(shape, megabytes, async (folder, files) => {
+        const own = await median(retrospan(folder), 1);
+        const { clusters, delivery } = summaryOf(own);
+        const sizeBytes = files.reduce((sum, file) => sum + statSync(file).size, 0);
+        row(
+          shape,
+          Math.round(sizeBytes / MEGABYTE),
+          clusters[0]!.programs.at(-1)!.slowRequests,
+          clusters[0]!.joins.joined,
+          delivery[0]!.metricPoints.delivered,
+          cell(own),
+        );
+      });
+    }
+  },
+
+  async start() {
+    heading('Start to exit', 'Time');
+    const show = async (name: string, run: () => Promise<Measured>): Promise<void> =>
+      row(name, `${Math.round(1000 * (await median(run, 11)).seconds)} ms`);
+    await withLogs('apiserver', 0.1, async (folder) => {
+      await show('100 kB to files', retrospan(folder, {}, ['--out', join(scratch, 'out')]));
+      await show('100 kB to an endpoint', retrospan(folder));
+    });
+    await show('Node alone', () => measure(process.execPath, ['-e', '']));
+  },
+};
+
+try {
+  const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(PARTS);
+  if (!names.every((name) => name in PARTS)) throw new Error(`the parts are ${Object.keys(PARTS).join(', ')}`);
+  console.log(`Node ${process.version}, ${cpus().length} cores, ${cpus()[0]?.model}`);
+  for (const name of names) await PARTS[name]!();
+} finally {
+  sink.close();
+  rmSync(scratch, { recursive: true, force: true });
+}
