@@ -7,6 +7,7 @@ import { discoverClusters } from '../read/discover.js';
 import { Redactor } from '../redact/redactor.js';
 import { ReportCollector } from '../report/collect/collector.js';
 import type { ClusterReport, Report } from '../report/data.js';
+import { embeddedBytes } from '../report/embedded-json.js';
 import { SummaryCollector } from '../report/summary/collector.js';
 import { overallVerdict, worstFirst } from '../report/summary/verdict.js';
 import { analyze } from './analyze.js';
@@ -94,10 +95,14 @@ export async function buildReport(
   const reading = new Reading(options, true);
   const found = await reading.discover(inputs);
   const reports = new Map<ClusterSummary, ClusterReport>();
+  let freeBytes = maxBytes;
   for (const cluster of found) {
-    const collector = new ReportCollector(maxBytes / found.length);
+    // What a small cluster leaves of its share goes to those after it.
+    const collector = new ReportCollector(Math.max(0, freeBytes) / (found.length - reports.size));
     const summary = await reading.read(cluster, found, (finding) => collector.add(finding));
-    reports.set(summary, collector.finish(summary));
+    const report = collector.finish(summary);
+    reports.set(summary, report);
+    freeBytes -= embeddedBytes(report);
   }
   const clusters = [...reports.keys()];
   const { totals } = reading.problems;

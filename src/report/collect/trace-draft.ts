@@ -23,7 +23,7 @@ function servedNotes(served: Served | undefined): Note[] {
   return [
     ['User', served?.user],
     ['HTTP status', served?.statusCode],
-    ['Queued before', served?.queueNs !== undefined && formatDuration(served.queueNs)],
+    ['Queued', served?.queueNs !== undefined && formatDuration(served.queueNs)],
   ];
 }
 

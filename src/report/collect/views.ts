@@ -1,7 +1,7 @@
 // Findings as the page shows them.
 import type { Activity, Stall } from '../../model/finding.js';
 import { spanIdHex } from '../../model/id.js';
-import { clipped } from '../../model/text.js';
+import { clipped, counted } from '../../model/text.js';
 import type { Interval } from '../../model/time.js';
 import type { ActivityView, StallView } from '../data.js';
 
@@ -20,9 +20,10 @@ const placed = ({ startUs, durationNs }: Interval): { startMs: number; ms: numbe
 export function activityView(activity: Activity, children = activity.children): ActivityView {
   const { kind, name, stream, lines, timing, facts } = activity;
   const namesSubject = facts.landmark === 'service' || kind === 'lease_renewal';
+  const calls = facts.count === undefined ? '' : `, ${counted(facts.count, 'call')}`;
   return {
     kind,
-    name: shortName(namesSubject ? `${name} ${facts.subject}` : name),
+    name: shortName(namesSubject ? `${name} ${facts.subject}` : name) + calls,
     program: stream.source.program,
     ...placed(activity),
     file: stream.file.path,

@@ -2,10 +2,9 @@ import type { ClusterSummary } from '../../model/summary.js';
 import { formatSeconds } from '../summary/verdict.js';
 import type { Amount, ComparedRun, Comparison, Difference } from './comparison.js';
 import type { Measure, RunProfile } from './profile.js';
+import { NOTABLE_SECONDS, isNotable } from './sections.js';
 import { addonDifferences } from './stretches.js';
 
-/** Two runs of one thing differ by this much anyway. */
-const NOTABLE_SECONDS = 0.5;
 const UNEQUAL_LENGTH_RATIO = 1.5;
 
 export interface Run {
@@ -44,7 +43,7 @@ function subjectOf({ kind, program, name }: Difference): string {
 }
 
 function verdictOn(differences: readonly Difference[]): string {
-  const notable = differences.filter(({ differenceSeconds }) => Math.abs(differenceSeconds ?? 0) >= NOTABLE_SECONDS);
+  const notable = differences.filter(isNotable);
   // Requests overlap, so their sum is no time that anybody waited.
   const largest = notable.find(({ kind }) => kind !== 'slow_request') ?? notable[0];
   if (!largest) {

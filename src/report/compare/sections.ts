@@ -2,6 +2,12 @@
 import { formatSeconds } from '../summary/verdict.js';
 import type { Amount, Difference, DifferenceKind } from './comparison.js';
 
+/** Two runs of one thing differ by this much anyway. */
+export const NOTABLE_SECONDS = 0.5;
+
+export const isNotable = ({ differenceSeconds }: Difference): boolean =>
+  Math.abs(differenceSeconds ?? 0) >= NOTABLE_SECONDS;
+
 const TITLES: Record<DifferenceKind, string> = {
   bootstrap: 'Start-up',
   phase: 'Start-up',

@@ -13,7 +13,9 @@ export function About({ cluster }: { cluster: ClusterReport }): JSX.Element {
         `${counted(input.lines, 'line')} in ${counted(input.files, 'file')}; ${whole(input.skippedLines)} skipped.`,
         ...(input.skippedFiles > 0 ? [`${counted(input.skippedFiles, 'unrelated file')} passed over.`] : []),
         ...(input.duplicateRecords > 0 ? [`${counted(input.duplicateRecords, 'repeated record')} counted once.`] : []),
-        ...programs.map(({ name, slowRequests }) => `${name}: ${counted(slowRequests, 'slow request')}.`),
+        ...programs.map(({ name, slowRequests }) =>
+          slowRequests > 0 ? `${name}: ${counted(slowRequests, 'slow request')}.` : `${name}.`,
+        ),
         ...(joins.joined + joins.ambiguous > 0
           ? [`${counted(joins.joined, 'etcd request')} joined to a cause; ${whole(joins.ambiguous)} fit several.`]
           : []),

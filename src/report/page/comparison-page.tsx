@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
 import type { ComparedRun, Comparison, Difference } from '../compare/comparison.js';
-import { amountText, changeText, labelOf, sectionsOf } from '../compare/sections.js';
+import { amountText, changeText, isNotable, labelOf, sectionsOf } from '../compare/sections.js';
 import { rangeText } from './format.js';
 import { Frame, Section, Verdict } from './frame.js';
 import { ProblemNotice } from './problems.js';
@@ -18,16 +18,19 @@ function Run({ label, run: { input, from, to, verdict } }: { label: string; run:
   );
 }
 
+const lookOf = (row: Difference): string =>
+  !isNotable(row) ? 'muted' : row.differenceSeconds! > 0 ? 'worse' : 'better';
+
 function columnsFor(rows: readonly Difference[]): Column<Difference>[] {
   const longest = Math.max(...rows.flatMap(({ a, b }) => [a?.seconds ?? 0, b?.seconds ?? 0]));
   const side = (run: 'a' | 'b'): Column<Difference> => ({
-    title: run,
+    title: `Run ${run}`,
     look: 'number',
     value: (row) => row[run]?.seconds ?? -1,
     cell: (row) => (
       <span class="share widest">
-        <Meter share={(row[run]?.seconds ?? 0) / longest} look={run === 'a' ? 'plain' : ''} />
         <span>{amountText(row, row[run])}</span>
+        <Meter share={(row[run]?.seconds ?? 0) / longest} look={run === 'a' ? 'plain' : ''} />
       </span>
     ),
   });
@@ -44,9 +47,7 @@ function columnsFor(rows: readonly Difference[]): Column<Difference>[] {
       title: 'b − a',
       look: 'number',
       value: ({ differenceSeconds }) => (differenceSeconds === null ? -1 : Math.abs(differenceSeconds)),
-      cell: (row) => (
-        <strong class={`change ${row.differenceSeconds! > 0 ? 'worse' : 'better'}`}>{changeText(row)}</strong>
-      ),
+      cell: (row) => <strong class={`change ${lookOf(row)}`}>{changeText(row)}</strong>,
     },
   ];
 }

@@ -1,5 +1,5 @@
 import type { ComponentChildren, JSX } from 'preact';
-import { useEffect } from 'preact/hooks';
+import { useLayoutEffect } from 'preact/hooks';
 import { goToSection } from './view.js';
 
 interface FrameProps {
@@ -13,8 +13,9 @@ interface FrameProps {
 }
 
 export function Frame({ title, subtitle, redacted, hasOverview, sections = [], children }: FrameProps): JSX.Element {
-  useEffect(() => {
+  useLayoutEffect(() => {
     document.title = `${title} · retrospan`;
+    scrollTo(0, 0);
   }, [title]);
   return (
     <>

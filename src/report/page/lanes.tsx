@@ -9,6 +9,8 @@ import { overlaps, zoomAround } from './zoom.js';
 /** More than a row has room to tell apart. */
 const MAX_MARKS_PER_ROW = 400;
 const MIN_LABELLED_SHARE = 0.04;
+const MAX_LEVELS = 3;
+const TOUCHING_MS = 5;
 
 type Look = 'start' | 'addon' | 'bad' | 'warn' | 'plain';
 
@@ -33,9 +35,31 @@ interface Mark {
   id?: string;
 }
 
-export interface Lane {
+interface LaneRow {
   title: string;
-  rows: { title: string; look: Look; marks: Mark[] }[];
+  look: Look;
+  marks: Mark[];
+}
+
+interface Lane {
+  title: string;
+  rows: LaneRow[];
+}
+
+/** Marks that overlap, such as two webhooks failing at once, get further rows while there is room. */
+function stacked({ title, look, marks }: LaneRow): LaneRow[] {
+  const levels: { untilMs: number; marks: Mark[] }[] = [];
+  for (const mark of marks.toSorted((a, b) => a.startMs - b.startMs)) {
+    let level = levels.find(({ untilMs }) => untilMs <= mark.startMs + TOUCHING_MS) ?? levels[MAX_LEVELS - 1];
+    if (!level) levels.push((level = { untilMs: 0, marks: [] }));
+    level.marks.push(mark);
+    level.untilMs = Math.max(level.untilMs, mark.startMs + mark.ms);
+  }
+  return levels.map((level, index) => ({
+    title: index === 0 ? title : '',
+    look,
+    marks: level.marks.sort((a, b) => b.ms - a.ms),
+  }));
 }
 
 export function lanesOf({ stalls, events, summary }: ClusterReport): Lane[] {
@@ -50,7 +74,7 @@ export function lanesOf({ stalls, events, summary }: ClusterReport): Lane[] {
       title,
       look,
       marks: events.filter(({ program, kind }) => program === name && kinds.includes(kind)),
-    })).filter(({ marks }) => marks.length > 0),
+    })).flatMap(stacked),
   }));
   return [{ title: 'Stalls', rows: stallRows }, ...programLanes].filter(({ rows }) => rows.length > 0);
 }

@@ -36,7 +36,9 @@ export const levelOf = (ms: number): number => Math.log10(Math.max(1, ms));
 export const levelTicks = (min: number, max: number): number[] =>
   LENGTH_TICKS_MS.map(levelOf).filter((level) => level >= min && level <= max);
 
-export function levelTick(level: number): string {
-  const ms = Math.round(10 ** level);
-  return ms < SECOND ? `${ms} ms` : ms < MINUTE ? `${ms / SECOND} s` : `${ms / MINUTE} min`;
+export const levelTick = (level: number): string => roundLength(Math.round(10 ** level));
+
+export function roundLength(ms: number): string {
+  if (ms === 0) return '0';
+  return ms < SECOND ? `${ms} ms` : ms % MINUTE === 0 ? `${ms / MINUTE} min` : `${ms / SECOND} s`;
 }

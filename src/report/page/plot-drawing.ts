@@ -30,11 +30,11 @@ export const cssColour = (name: string): string => getComputedStyle(document.bod
 
 function drawDot(context: CanvasRenderingContext2D, series: Series, x: number, y: number, radius: number): void {
   context.beginPath();
-  if (series === 'apiserver') context.arc(x, y, radius, 0, 2 * Math.PI);
+  if (series === 'apiserver') context.arc(x, y, 1.25 * radius, 0, 2 * Math.PI);
   else if (series === 'other') context.rect(x - radius, y - radius, 2 * radius, 2 * radius);
   else if (series === 'etcd') {
-    context.moveTo(x, y - 1.2 * radius);
-    for (const side of [1, -1]) context.lineTo(x + 1.1 * side * radius, y + 0.8 * radius);
+    context.moveTo(x, y - radius);
+    for (const side of [1, -1]) context.lineTo(x + 0.95 * side * radius, y + 0.7 * radius);
   } else {
     for (const side of [1, -1]) {
       context.moveTo(x - radius, y - side * radius);
@@ -73,10 +73,12 @@ export function drawScene(plot: uPlot, { rows, stalls, density }: Scene): void {
   }
 
   const radius = (rows.length > CROWDED_ROWS ? 1.8 : 3.2) * devicePixelRatio;
-  context.globalAlpha = 0.75;
+
   context.lineWidth = 1.4 * devicePixelRatio;
-  for (const series of ['other', 'etcd', 'apiserver', 'failed'] as const) {
+  // A joined etcd request lies on its API request, so the smaller shape goes on top.
+  for (const series of ['other', 'apiserver', 'etcd', 'failed'] as const) {
     context.fillStyle = context.strokeStyle = cssColour(series);
+    context.globalAlpha = series === 'apiserver' ? 0.55 : 0.9;
     for (const { group, span, startMs, ms } of rows) {
       if (seriesOf(group, span.error) === series) drawDot(context, series, xOf(startMs), yOf(levelOf(ms)), radius);
     }

@@ -10,6 +10,8 @@ import { changeView, goToSection, useView } from './view.js';
 import { zoomAround } from './zoom.js';
 
 const MORE_STALLS = 50;
+/** An excerpt has room for little, so it starts where the line says what it is about. */
+const BEFORE_SUBJECT = /^.+?(?=\burl:|"msg":)/;
 
 export const stallTitle = ({ cause, confidence }: StallView): string =>
   capitalised(`${confidence === 'likely' ? 'likely ' : ''}${causeName(cause)}`);
@@ -33,7 +35,11 @@ function EvidenceItem({ evidence, traces }: { evidence: Evidence; traces: readon
         place
       )}{' '}
       {note}
-      {text && <div class="excerpt">{text}</div>}
+      {text && (
+        <div class="excerpt" title={text}>
+          {text.replace(BEFORE_SUBJECT, '…')}
+        </div>
+      )}
     </li>
   );
 }

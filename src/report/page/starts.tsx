@@ -7,8 +7,7 @@ import { changeView, useView } from './view.js';
 import { Key, Waterfall, type Bar } from './waterfall.js';
 
 /** Dozens of caches sync in a blink, and would bury the phases that matter. */
-const BRIEF_SHARE = 0.02;
-const FEW_PHASES = 12;
+const BRIEF_SHARE = 0.05;
 
 const titleOf = ({ kind, name, program }: ActivityView): string =>
   kind === 'after_start' ? `add-ons after ${program} started` : name;
@@ -51,30 +50,37 @@ const ADDON_KEY = [['apiserver unsure', '≈ inferred: from one landmark in the 
 export function Starts({ cluster }: { cluster: ClusterReport }): JSX.Element {
   const view = useView();
   const { starts, summary } = cluster;
-  const start = starts[Number(view.start)] ?? starts[0]!;
-  const bars = barsOf(start);
-  const briefCount = bars.length > FEW_PHASES ? bars.filter(({ isBrief }) => isBrief).length : 0;
-  const showsAll = view.phases === 'all' || briefCount === 0;
-  const keptCount = starts.filter(({ kind }) => kind !== 'after_start').length;
+  const boots = starts.filter(({ kind }, index) => kind !== 'after_start' || index === 0);
+  const index = boots[Number(view.start)] ? Number(view.start) : 0;
+  // A start is shown with the add-ons that followed it.
+  const story = starts.slice(starts.indexOf(boots[index]!), boots[index + 1] && starts.indexOf(boots[index + 1]!));
+  const charts = story.map((start) => ({ start, bars: barsOf(start) }));
+  const briefCount = charts.flatMap(({ bars }) => bars).filter(({ isBrief }) => isBrief).length;
+  const showsAll = view.phases === 'all';
   const about =
-    keptCount < summary.startCount ? `The first ${whole(keptCount)} of ${whole(summary.startCount)} starts` : '';
+    boots.length < summary.startCount ? `The first ${whole(boots.length)} of ${whole(summary.startCount)} starts` : '';
+  const labelOf = (start: ActivityView): string =>
+    `${dayWithin(cluster, start.startMs)}${timeOf(start.startMs)} · ${titleOf(start)} · ${duration(start.ms)}`;
   return (
     <Section id="starts" title="Start-up" about={about}>
       <div class="card">
         <div class="filters">
-          <select
-            aria-label="Which start"
-            class="long"
-            value={starts.indexOf(start)}
-            onChange={({ currentTarget }) => changeView({ start: currentTarget.value })}
-          >
-            {starts.map((one, index) => (
-              <option value={index}>
-                {dayWithin(cluster, one.startMs) + timeOf(one.startMs)} · {titleOf(one)} · {duration(one.ms)}
-              </option>
-            ))}
-          </select>
-          {starts.length > 1 && <span class="muted">{starts.length - 1} more to choose</span>}
+          {boots.length === 1 ? (
+            labelOf(boots[0]!)
+          ) : (
+            <select
+              aria-label="Which start"
+              class="long"
+              value={index}
+              onChange={({ currentTarget }) => changeView({ start: currentTarget.value })}
+            >
+              {boots.map((start, place) => (
+                <option value={place}>
+                  {place + 1} of {boots.length}: {labelOf(start)}
+                </option>
+              ))}
+            </select>
+          )}
           {briefCount > 0 && (
             <label>
               <input
@@ -86,8 +92,12 @@ export function Starts({ cluster }: { cluster: ClusterReport }): JSX.Element {
             </label>
           )}
         </div>
-        <Waterfall label="Start-up" bars={bars.filter(({ isBrief }) => showsAll || !isBrief)} />
-        <Key items={start.kind === 'after_start' ? ADDON_KEY : START_KEY} />
+        {charts.map(({ start, bars }, place) => (
+          <div class={place > 0 ? 'ruled' : ''}>
+            <Waterfall label={titleOf(start)} bars={bars.filter(({ isBrief }) => showsAll || !isBrief)} />
+            <Key items={start.kind === 'after_start' ? ADDON_KEY : START_KEY} />
+          </div>
+        ))}
       </div>
     </Section>
   );

@@ -1,4 +1,4 @@
-import type { JSX } from 'preact';
+import type { ComponentChildren, JSX } from 'preact';
 import { useLayoutEffect, useRef } from 'preact/hooks';
 import { ETCD } from '../../model/source.js';
 import type { Span, Trace } from '../data.js';
@@ -60,6 +60,9 @@ function barsOf({ spans }: Trace): Bar[] {
   return bars;
 }
 
+/** Lets a line wrap after its commas, without changing what is copied. */
+const breakable = (text: string): ComponentChildren => text.split(/(?<=,)/).map((piece) => [piece, <wbr />]);
+
 function RawLines({ span: { name, log } }: { span: Span }): JSX.Element | null {
   if (!log) return null;
   return (
@@ -80,7 +83,9 @@ function RawLines({ span: { name, log } }: { span: Span }): JSX.Element | null {
       {log.text && (
         <pre>
           {log.text.split('\n').map((line) => (
-            <div>{line.split(NOTABLE).map((piece, index) => (index % 2 === 1 ? <b>{piece}</b> : piece))}</div>
+            <div>
+              {line.split(NOTABLE).map((piece, index) => (index % 2 === 1 ? <b>{piece}</b> : breakable(piece)))}
+            </div>
           ))}
         </pre>
       )}

@@ -2,8 +2,9 @@ import type { JSX } from 'preact';
 import type { Timing } from '../../model/operation.js';
 import type { Stretch } from '../span-time.js';
 import { cssPercent, duration } from './format.js';
+import { TIME_STEPS_MS, roundLength } from './plot-axes.js';
 
-const TICKS = [0, 0.25, 0.5, 0.75, 1];
+const MAX_TICKS = 5;
 const INDENT_PX = 14;
 const MAX_INDENTS = 10;
 
@@ -30,16 +31,19 @@ export function Waterfall({ label, bars }: { label: string; bars: readonly Bar[]
   // Another host's clock may put a child before its parent.
   const fromMs = edges.reduce((a, b) => Math.min(a, b), 0);
   const lengthMs = edges.reduce((a, b) => Math.max(a, b), 0) - fromMs || 1;
+  const tickMs = TIME_STEPS_MS.find((stepMs) => lengthMs / stepMs <= MAX_TICKS) ?? lengthMs;
+  // A label at the very end would stick out.
+  const ticksMs = Array.from({ length: Math.ceil((0.96 * lengthMs) / tickMs) }, (_, index) => index * tickMs);
   return (
-    <table class="waterfall" aria-label={label}>
+    <table class="waterfall" aria-label={label} style={{ '--tick': cssPercent(tickMs / lengthMs) }}>
       <thead>
         <tr>
           <th>Span</th>
           <th class="number">Took</th>
           <th aria-label="When">
             <div class="ticks">
-              {TICKS.map((share) => (
-                <span style={{ left: cssPercent(share) }}>{share === 0 ? '0' : duration(share * lengthMs)}</span>
+              {ticksMs.map((ms) => (
+                <span style={{ left: cssPercent(ms / lengthMs) }}>{roundLength(ms)}</span>
               ))}
             </div>
           </th>

@@ -1,0 +1,82 @@
+import assert from 'node:assert/strict';
+import { join } from 'node:path';
+import { Failure, UsageError } from '../../../src/model/problem.js';
+import { compare } from '../../../src/pipeline/compare.js';
+import type { Comparison, DifferenceKind } from '../../../src/report/compare/comparison.js';
+import { formatComparison } from '../../../src/report/compare/terminal.js';
+import { EXAMPLE, apiGroup, block, boot, firstObject, folderWith, service } from '../report/logs.js';
+
+const run = (...lines: (string | string[])[]): string => folderWith({ 'kube-apiserver.log': lines.flat() });
+const rows = ({ differences }: Comparison, kind: DifferenceKind): unknown[][] =>
+  differences.filter((row) => row.kind === kind).map(({ name, a, b }) => [name, a?.seconds, b?.seconds]);
+
+describe('compare', () => {
+  const install = (seconds: number): string[] => [
+    firstObject(10, 'jobs.batch'),
+    apiGroup(12, 'net.example.com'),
+    firstObject(15, 'links.net.example.com'),
+    service(seconds, 'edge/gateway'),
+  ];
+
+  it('measures an install from workload to Service, whatever else appears between them', async () => {
+    const comparison = await compare(run(boot(), install(20)), run(boot(), install(90)), {});
+    assert.equal(comparison.verdict, 'The stretch from first Job to Service edge/gateway grew from 10.0 s to 80.0 s.');
+    assert.equal(comparison.differences[0]!.differenceSeconds, 70);
+    assert.deepEqual(comparison.differences[0]!.notes, ['b: nothing logged for 75.0 s']);
+    assert.match(formatComparison(comparison), /\+70\.0 s +10\.0 s +80\.0 s +first Job → Service edge\/gateway\n/);
+  });
+
+  it('passes over landmarks that swap places or that one run lacks, and lists what follows the last shared one', async () => {
+    const a = run(boot(), service(5, 'a/early'), service(10, 'a/one'), service(20, 'a/two'), service(25, 'a/last'));
+    const b = run(boot(), service(11, 'a/one'), service(12, 'a/extra'), service(13, 'a/two'), service(14, 'a/early'));
+    assert.deepEqual(rows(await compare(a, b, {}), 'addon'), [
+      ['Service a/one → Service a/two', 10, 2],
+      ['apiserver ready → Service a/one', 7, 8],
+      ['Service a/two → Service a/last', 5, undefined],
+      ['Service a/two → Service a/early', undefined, 1],
+    ]);
+  });
+
+  it('compares phases, in either direction', async () => {
+    const comparison = await compare(run(boot(9)), run(boot(2)), {});
+    assert.deepEqual(rows(comparison, 'phase')[0], ['install APIs', 8.5, 1.5]);
+    assert.match(comparison.verdict, /shrank/);
+  });
+
+  it('takes a missing slow request for none, and a missing start or log for unknown', async () => {
+    const comparison = await compare(run(boot()), run(block({ atSeconds: 0, ms: 800 })), {});
+    assert.deepEqual(rows(comparison, 'slow_request'), [['Get pods', 0, 0.8]]);
+    assert.deepEqual(rows(comparison, 'bootstrap'), [['start kube-apiserver', 3, undefined]]);
+    const withoutEtcd = await compare(EXAMPLE, join(EXAMPLE, 'kube-apiserver.log'), {});
+    assert.equal(
+      withoutEtcd.differences.find(({ program, kind }) => program === 'etcd' && kind === 'slow_request')!.b,
+      null,
+    );
+    assert.match(withoutEtcd.notes.join(), /Only a has a log of etcd/);
+  });
+
+  it('finds nothing between a run and itself', async () => {
+    const { verdict, differences } = await compare(EXAMPLE, EXAMPLE, {});
+    assert.match(verdict, /^Nothing/);
+    assert.deepEqual(new Set(differences.map(({ differenceSeconds }) => differenceSeconds)), new Set([0]));
+  });
+
+  it('pairs the same landmarks when they are redacted', async () => {
+    const comparison = await compare(run(boot(), install(20)), run(boot(), install(90)), { redact: true });
+    assert.equal(comparison.differences[0]!.differenceSeconds, 70);
+    assert.doesNotMatch(JSON.stringify(comparison), /edge|gateway|logs-/);
+  });
+
+  it('keeps control characters out of the terminal', async () => {
+    const lines = [...boot(), service(9, 'a/\u009b2J')];
+    assert.doesNotMatch(formatComparison(await compare(run(lines), run(lines), {})), /\u009b/);
+  });
+
+  it('refuses what is not one cluster with a log', async () => {
+    const two = folderWith({ 'x/kube-apiserver.log': boot(), 'y/kube-apiserver.log': boot() });
+    await assert.rejects(compare(two, EXAMPLE, { clusterDepth: 1 }), /holds 2 clusters/);
+    await assert.rejects(compare(folderWith({ 'notes.log': 'hello' }), EXAMPLE, {}), UsageError);
+    await assert.rejects(compare(EXAMPLE, join(two, 'missing'), {}), Failure);
+    await assert.rejects(compare('-', '-', {}), UsageError);
+  });
+});

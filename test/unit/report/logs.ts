@@ -1,0 +1,68 @@
+// Small logs for the tests of the report, the comparison and redaction.
+import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { dirname, join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+
+export const EXAMPLE = fileURLToPath(new URL('../../../examples/cluster', import.meta.url));
+
+const root = mkdtempSync(join(tmpdir(), 'retrospan-report-'));
+process.on('exit', () => rmSync(root, { recursive: true, force: true }));
+
+export function folderWith(files: Record<string, string | string[]> = {}): string {
+  const folder = mkdtempSync(join(root, 'logs-'));
+  for (const [path, lines] of Object.entries(files)) {
+    mkdirSync(dirname(join(folder, path)), { recursive: true });
+    writeFileSync(join(folder, path), `${[lines].flat().join('\n')}\n`);
+  }
+  return folder;
+}
+
+/** Seconds count from 10:00 on 1 March 2024. */
+const clock = (seconds: number): string =>
+  new Date(Date.UTC(2024, 2, 1, 10) + Math.round(1000 * seconds)).toISOString().slice(11, 23);
+
+export const klog = (seconds: number, message: string, caller = 'server.go'): string =>
+  `I0301 ${clock(seconds)}000       1 ${caller}:10] ${message}`;
+
+interface Request {
+  atSeconds: number;
+  ms: number;
+  url?: string;
+  agent?: string;
+  /** A step that takes all the time. */
+  step?: string;
+}
+
+export function block({
+  atSeconds,
+  ms,
+  url = '/api/v1/namespaces/shop/pods/web',
+  agent = 'kubectl/v1.29.4',
+  step,
+}: Request): string[] {
+  const [trace, endSeconds] = [`Trace[${Math.round(1000 * atSeconds) + 1}]:`, atSeconds + ms / 1000];
+  const header = `"Get" url:${url},user-agent:${agent},client:192.0.2.7 (01-Mar-2024 ${clock(atSeconds)}) (total time: ${ms}ms):`;
+  return [
+    klog(endSeconds, `${trace} ${header}`, 'trace.go'),
+    ...(step ? [`${trace} ---${step} ${ms}ms (${clock(endSeconds)})`] : []),
+    `${trace} [${ms}ms] [${ms}ms] END`,
+  ];
+}
+
+/** An apiserver's start, whose "install APIs" phase ends at `servingSeconds`. */
+export const boot = (servingSeconds = 2): string[] => [
+  klog(0, 'external host was not specified, using 192.0.2.1'),
+  klog(0.1, 'Version: v1.29.4'),
+  klog(0.5, 'Loaded 12 validating admission controller(s) successfully'),
+  klog(0.5, 'Using reconciler: lease'),
+  klog(servingSeconds, 'Serving securely on [::]:6443'),
+  klog(servingSeconds + 1, 'all system priority classes are created successfully or already exist.'),
+];
+
+export const firstObject = (seconds: number, resource: string): string =>
+  klog(seconds, `quota admission added evaluator for: ${resource}`);
+export const service = (seconds: number, name: string): string =>
+  klog(seconds, `"allocated clusterIPs" service="${name}" clusterIPs={"IPv4":"10.96.0.9"}`);
+export const apiGroup = (seconds: number, name: string): string =>
+  klog(seconds, `Adding GroupVersion ${name} v1 to ResourceManager`);
