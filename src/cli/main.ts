@@ -10,6 +10,8 @@ const COMMANDS = new Map<string, [about: string, load: () => Promise<{ command: 
   ['convert', ['Turn logs into spans and metrics, and say where the time went', () => import('./commands/convert.js')]],
   ['report', ['Write one HTML page to read offline or attach to a ticket', () => import('./commands/report.js')]],
   ['compare', ['Say why one run was slower than another', () => import('./commands/compare.js')]],
+  ['follow', ['Convert logs as they grow, through rotations and restarts', () => import('./commands/follow.js')]],
+  ['receive', ['Convert the logs that a Collector sends over OTLP', () => import('./commands/receive.js')]],
 ]);
 
 const overview = (): string => `Usage: retrospan <command> [options]

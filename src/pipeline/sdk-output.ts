@@ -32,10 +32,18 @@ export class SdkOutput implements Output {
   private readonly queue: Batch[] = [];
   private stockExporter: ReturnType<typeof stockSpanExporter> | undefined;
 
-  constructor(private readonly exporters: Exporters) {}
+  /** `keepsTrying`: a batch that fails is lost, but the next is offered all the same, as a live log needs. */
+  constructor(
+    private readonly exporters: Exporters,
+    private readonly keepsTrying = false,
+  ) {}
 
   get failed(): boolean {
-    return this.summary.errors.length > 0;
+    return !this.keepsTrying && this.summary.errors.length > 0;
+  }
+
+  get lastError(): string | undefined {
+    return this.summary.errors.at(-1);
   }
 
   get losses(): number {
@@ -69,8 +77,13 @@ export class SdkOutput implements Output {
 
   async drain(): Promise<void> {
     for (let batch; (batch = this.queue.shift());) {
-      if (!this.failed) await batch.send().catch((error: unknown) => this.summary.errors.push(messageOf(error)));
-      batch.counts[this.failed ? 'undelivered' : 'delivered'] += batch.items;
+      try {
+        if (!this.failed) await batch.send();
+        batch.counts[this.failed ? 'undelivered' : 'delivered'] += batch.items;
+      } catch (error) {
+        this.summary.errors = [messageOf(error)];
+        batch.counts.undelivered += batch.items;
+      }
     }
   }
 

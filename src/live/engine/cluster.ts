@@ -1,0 +1,219 @@
+import { newClusterFacts, type ClusterFacts } from '../../model/cluster-facts.js';
+import { hasOperation, type LogRecord } from '../../model/record.js';
+import type { Source } from '../../model/source.js';
+import { MINUTE_US, SECOND_US, type Micros } from '../../model/time.js';
+import type { SeriesState } from '../../otel/series.js';
+import type { Telemetry } from '../../otel/telemetry.js';
+import { Analyzer, type AnalyzerState } from '../../pipeline/analyzer.js';
+import { compareText } from '../../read/found.js';
+import { MAX_SKEW_US } from '../../reconstruct/join/clock-skew.js';
+import { BURST_GAP_US, REQUEST_TIMEOUT_US, type Stage } from '../../reconstruct/join/window.js';
+import { Redactor } from '../../redact/redactor.js';
+import { DEFAULT_CLUSTER, type Context } from './context.js';
+import { LogClock } from './log-clock.js';
+import { RecentKeys } from './recent.js';
+import type { Chunk } from './trail.js';
+
+/** How long a record waits for its partners. With GROUP_WAIT_US, polling and sending, it must stay under five seconds. */
+const HOLD_MS = 2_500;
+/** How much longer a stall, or a start, waits for more of its kind. */
+const GROUP_WAIT_US = SECOND_US;
+/** By then the other lines of an etcd request have come, so it may join a request that is about to leave. */
+const WHOLE_AFTER_MS = 500;
+/** Partners end within this of each other, unless clocks differ or a request timed out. */
+const NEAR_US = 2 * SECOND_US;
+/** Lines that have left are kept within a restart's reach for this long, if records near them still wait. */
+const CONTEXT_MS = 5_000;
+/** In a backlog, a stall or start is measured up to this long after its end. */
+const BACKLOG_POINT_DELAY_US = 5 * MINUTE_US;
+const MIN_ROUND_RECORDS = 2_000;
+const MAX_WAITING_RECORDS = 40_000;
+const REMEMBERED_RECORDS = 50_000;
+
+export interface ClusterState {
+  name: string;
+  sources: Source[];
+  analyzer: AnalyzerState;
+  series: SeriesState[];
+}
+
+interface Waiting {
+  record: LogRecord;
+  key: string;
+  chunk: Chunk | undefined;
+  /** It was handed on before a restart, and is here only for its partners. */
+  wasDone: boolean;
+  /** False once it is in the window, and for a copy, which never enters. */
+  awaitsWindow: boolean;
+  arrivedMs: number;
+}
+
+/** Paces the analysis of one cluster: by log time, as a batch run does, in a backlog; by the clock once caught up. */
+export class LiveCluster {
+  private readonly facts: ClusterFacts;
+  private readonly analyzer: Analyzer;
+  private readonly clock = new LogClock();
+  private readonly seen = new RecentKeys(REMEMBERED_RECORDS);
+  /** In the order of their arrival. */
+  private waiting: Waiting[] = [];
+  private earliestWaitingUs = Infinity;
+  private nextRoundAt = MIN_ROUND_RECORDS;
+
+  constructor(
+    readonly name: string,
+    private readonly telemetry: Telemetry,
+    private readonly context: Context,
+    state?: ClusterState,
+  ) {
+    const hideClusterName = name !== context.cluster && name !== DEFAULT_CLUSTER;
+    const redactor = context.redact ? new Redactor({ hideClusterName }) : undefined;
+    this.facts = newClusterFacts(name);
+    this.analyzer = new Analyzer(this.facts, (finding) => telemetry.add(redactor?.finding(finding) ?? finding), true);
+    if (!state) return;
+    this.sources.push(...state.sources);
+    this.analyzer.restore(state.analyzer);
+    telemetry.metrics.restore(state.series, (redactor?.facts(this.facts) ?? this.facts).sources);
+    for (const source of state.sources) this.clock.note(source, source.lastUs, context.nowMs());
+  }
+
+  get sources(): Source[] {
+    return this.facts.sources;
+  }
+
+  get state(): ClusterState {
+    const { name, sources } = this;
+    return { name, sources, analyzer: this.analyzer.state, series: this.telemetry.metrics.state };
+  }
+
+  add(record: LogRecord, key: string, chunk: Chunk | undefined, wasDone: boolean): void {
+    const isNew = record.kind === 'tick' || this.seen.add(clusterKeyOf(record, key));
+    if (!isNew && !wasDone) this.context.counters.duplicateRecords++;
+    // A copy waits too, or a restart would take its key as proof that the original was done.
+    this.waiting.push({ record, key, chunk, wasDone, awaitsWindow: isNew, arrivedMs: this.context.nowMs() });
+    this.earliestWaitingUs = Math.min(this.earliestWaitingUs, record.atUs);
+    if (!chunk) return;
+    chunk.newestUs = Math.max(chunk.newestUs, record.atUs);
+    if (wasDone) chunk.doneKeys.push(key);
+    else chunk.waiting++;
+  }
+
+  /** Whether a record that still waits could have its partner in a chunk that is otherwise done. */
+  mayStillJoin({ newestUs, leftAtMs }: Chunk): boolean {
+    return newestUs >= this.earliestWaitingUs - NEAR_US && this.context.nowMs() - leftAtMs < CONTEXT_MS;
+  }
+
+  /** While logs are behind. Every one of them has been read up to `frontierUs`. */
+  catchUp(frontierUs: Micros): void {
+    if (this.waiting.length < this.nextRoundAt) return;
+    const timesUs = Float64Array.from(this.waiting, ({ record }) => record.atUs).sort();
+    const crowdedUs = timesUs.length >= MAX_WAITING_RECORDS ? timesUs[timesUs.length >>> 1]! : -Infinity;
+    const leaveUs = Math.max(frontierUs - REQUEST_TIMEOUT_US - MAX_SKEW_US, crowdedUs);
+    const joinUs = endOfBurst(timesUs, Math.max(frontierUs - REQUEST_TIMEOUT_US, leaveUs));
+    const mergeUs = Math.max(frontierUs - NEAR_US, joinUs + NEAR_US);
+    this.round(({ record: { atUs } }) =>
+      atUs <= leaveUs ? 'leave' : atUs <= joinUs ? 'join' : atUs <= mergeUs ? 'merge' : 'wait',
+    );
+    this.nextRoundAt = Math.min(Math.max(MIN_ROUND_RECORDS, 2 * this.waiting.length), MAX_WAITING_RECORDS);
+    this.telemetry.metrics.flush(() => leaveUs - BACKLOG_POINT_DELAY_US);
+  }
+
+  /** Once every log is read to its end. */
+  keepUp(nowMs: number): void {
+    const crowdedMs = this.waiting.at(-MAX_WAITING_RECORDS)?.arrivedMs ?? -Infinity;
+    const ripeMs = Math.max(nowMs - HOLD_MS, crowdedMs);
+    const ripe = this.waiting.filter(({ arrivedMs }) => arrivedMs <= ripeMs);
+    if (ripe.length > 0) {
+      const joinUs = ripe.reduce((max, { record }) => Math.max(max, record.atUs), -Infinity) + NEAR_US;
+      this.round(({ arrivedMs, record }) =>
+        arrivedMs <= ripeMs ? 'leave' : nowMs - arrivedMs >= WHOLE_AFTER_MS && record.atUs <= joinUs ? 'join' : 'merge',
+      );
+    }
+    this.closeByClock(nowMs);
+  }
+
+  /** Lets every record go now, and writes every metric point. */
+  flush(): void {
+    this.round(() => 'leave');
+    this.analyzer.pause();
+    this.telemetry.metrics.flush();
+  }
+
+  /** The logs end for good. */
+  end(): void {
+    this.round(() => 'leave');
+    this.analyzer.flush();
+    this.telemetry.metrics.flush();
+  }
+
+  forget(source: Source): void {
+    this.analyzer.forget(source);
+    this.telemetry.metrics.forget(source.id);
+    this.clock.forget(source);
+    const index = this.sources.indexOf(source);
+    if (index >= 0) this.sources.splice(index, 1);
+  }
+
+  private round(stageOf: (waiting: Waiting) => Stage): void {
+    const stages = new Map(this.waiting.map((waiting) => [waiting.record, stageOf(waiting)]));
+    this.enterWindow(this.waiting.filter(({ record, awaitsWindow }) => awaitsWindow && stages.get(record) !== 'wait'));
+    this.analyzer.window.advance((record) => stages.get(record)!);
+    const nowMs = this.context.nowMs();
+    this.earliestWaitingUs = Infinity;
+    this.waiting = this.waiting.filter(({ record, key, chunk, wasDone }) => {
+      if (stages.get(record) !== 'leave') {
+        this.earliestWaitingUs = Math.min(this.earliestWaitingUs, record.atUs);
+        return true;
+      }
+      this.clock.note(record.stream.source, record.atUs, nowMs);
+      if (chunk && !wasDone) {
+        chunk.waiting--;
+        chunk.doneKeys.push(key);
+        chunk.leftAtMs = nowMs;
+      }
+      return false;
+    });
+  }
+
+  /** As late as can be, so that records enter in the order that a batch run would give them. */
+  private enterWindow(entering: Waiting[]): void {
+    const originOf = ({ record }: Waiting): string => record.stream.source.origin.key;
+    for (const waiting of entering.sort(
+      (a, b) => a.record.atUs - b.record.atUs || compareText(originOf(a), originOf(b)),
+    )) {
+      waiting.awaitsWindow = false;
+      if (waiting.wasDone) this.analyzer.replay(waiting.record);
+      else this.analyzer.push(waiting.record);
+    }
+  }
+
+  /** Time passes, but not beyond the records that still wait. */
+  private closeByClock(nowMs: number): void {
+    let nextStartUs = Infinity;
+    const earliestUsBySourceId = new Map<string, Micros>();
+    for (const { record } of this.waiting) {
+      if (hasOperation(record)) nextStartUs = Math.min(nextStartUs, record.operation.startUs);
+      const { id } = record.stream.source;
+      earliestUsBySourceId.set(id, Math.min(earliestUsBySourceId.get(id) ?? Infinity, record.atUs));
+    }
+    this.analyzer.sweep(Math.min(this.clock.clusterUs(nowMs), this.earliestWaitingUs), GROUP_WAIT_US, nextStartUs);
+    this.telemetry.metrics.flush(
+      (source) =>
+        Math.min(this.clock.sourceUs(source, nowMs), earliestUsBySourceId.get(source.id) ?? Infinity) - NEAR_US,
+    );
+  }
+}
+
+/** Two programs can print the same ordinary line at the same moment. */
+function clusterKeyOf(record: LogRecord, key: string): string {
+  return record.kind === 'milestone' && !record.unique ? key + record.stream.source.origin.key : key;
+}
+
+/** Requests that were released together compete for the same partners, so they are judged together. */
+function endOfBurst(sortedUs: Float64Array, fromUs: Micros): Micros {
+  let endUs = fromUs;
+  for (const atUs of sortedUs) {
+    if (atUs - endUs >= BURST_GAP_US || atUs - fromUs > NEAR_US) break;
+    endUs = Math.max(endUs, atUs);
+  }
+  return endUs;
+}

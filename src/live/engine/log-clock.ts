@@ -1,0 +1,37 @@
+import type { Source } from '../../model/source.js';
+import type { Micros } from '../../model/time.js';
+
+/** A log whose times lie ahead of the others' leads for this long after its last record. */
+const LEAD_MS = 5_000;
+
+interface Reading {
+  atUs: Micros;
+  seenAtMs: number;
+}
+
+const timeAt = ({ atUs, seenAtMs }: Reading, nowMs: number): Micros => atUs + (nowMs - seenAtMs) * 1000;
+
+/** Tells log time while logs are quiet: that of the last record to leave the window, plus the real time since. */
+export class LogClock {
+  private latest: Reading = { atUs: -Infinity, seenAtMs: 0 };
+  private readonly bySourceId = new Map<string, Reading>();
+
+  note({ id }: Source, atUs: Micros, nowMs: number): void {
+    const { latest } = this;
+    if (atUs > timeAt(latest, nowMs) || nowMs - latest.seenAtMs > LEAD_MS) this.latest = { atUs, seenAtMs: nowMs };
+    if (atUs > (this.bySourceId.get(id)?.atUs ?? -Infinity)) this.bySourceId.set(id, { atUs, seenAtMs: nowMs });
+  }
+
+  clusterUs(nowMs: number): Micros {
+    return timeAt(this.latest, nowMs);
+  }
+
+  /** Hosts' clocks differ, so each source has a time of its own. */
+  sourceUs({ id }: Source, nowMs: number): Micros {
+    return timeAt(this.bySourceId.get(id) ?? this.latest, nowMs);
+  }
+
+  forget({ id }: Source): void {
+    this.bySourceId.delete(id);
+  }
+}

@@ -1,0 +1,260 @@
+import type { FileName } from '../../model/input.js';
+import { originFromPath } from '../../model/path-origin.js';
+import { causeOf } from '../../read/errors.js';
+import { MAX_RECORD_CHARS } from '../../unwrap/limits.js';
+import type { Context } from '../engine/context.js';
+import type { LogFile } from '../engine/log-file.js';
+import type { LiveLog } from '../engine/log.js';
+import { HEAD_BYTES, OpenFile, hashOf, type Head } from './content.js';
+import { hasVanished, type Sighting } from './finder.js';
+
+/** A writer may go on with a file for a while after it was renamed or deleted. */
+const LINGER_MS = 60_000;
+/** In the middle of a rotation a file may be missed, so the later files of its log wait this long for it. */
+const AWAITED_MS = 1_000;
+const LOST_MS = 5_000;
+const FORGOTTEN_MS = 10 * 60_000;
+const NEWLINE = 10;
+const NOTHING = Buffer.alloc(0);
+
+export interface FileState {
+  name: FileName;
+  inode: string;
+  head: { offsetBytes: number; lengthBytes: number; hash: string };
+  offsetBytes: number;
+  line: number;
+  /** It is known to hold more than what lies before the offset. */
+  hasUnread: boolean;
+  /** What it looked like when it had been read to its end and closed. */
+  finishedAs: string | undefined;
+  /** It was an old rotated file when following began, and nobody asked for it. */
+  passedOver: boolean;
+}
+
+/** One file's content, under whatever name and packing it goes by. */
+export class FollowedFile {
+  /** Where it was at the last look. */
+  sighting: Sighting | undefined;
+  /** Its writer has moved on to a newer file. */
+  isSuperseded = false;
+  private readonly known: FileState;
+  private readonly text: LogFile;
+  private head: Head | undefined;
+  private open: OpenFile | undefined;
+  /** What follows `known.offsetBytes`: the start of a line whose end has not been written. */
+  private rest: Buffer = NOTHING;
+  private seenAtMs: number;
+  private grewAtMs: number;
+
+  constructor(
+    state: FileState,
+    logPath: string,
+    private readonly log: LiveLog,
+    private readonly context: Context,
+  ) {
+    this.known = { ...state };
+    this.text = log.openFile(state.name, originFromPath(logPath), state.line);
+    this.seenAtMs = this.grewAtMs = context.nowMs();
+  }
+
+  static stateAtStart(
+    name: FileName,
+    { inode }: Sighting,
+    { offsetBytes, bytes }: Head,
+    passedOver: boolean,
+  ): FileState {
+    const head = { offsetBytes, lengthBytes: bytes.length, hash: hashOf(bytes) };
+    return { name, inode, head, offsetBytes, line: 1, hasUnread: false, finishedAs: undefined, passedOver };
+  }
+
+  get state(): FileState {
+    const [oldest] = this.text.chunks;
+    const line = this.text.resumeLine;
+    if (!oldest) return { ...this.known, line };
+    return { ...this.known, line, offsetBytes: oldest.offsetBytes, hasUnread: true, finishedAs: undefined };
+  }
+
+  get inode(): string {
+    return this.known.inode;
+  }
+
+  /** Whether it can be reached, by name or through a descriptor. */
+  get isAtHand(): boolean {
+    return this.sighting !== undefined || this.open !== undefined;
+  }
+
+  get isAwaited(): boolean {
+    return !this.isAtHand && this.known.finishedAs === undefined && this.context.nowMs() - this.seenAtMs < AWAITED_MS;
+  }
+
+  get canBeForgotten(): boolean {
+    return !this.isAtHand && this.text.chunks.length === 0 && this.context.nowMs() - this.seenAtMs > FORGOTTEN_MS;
+  }
+
+  /** A compressed file counts with its whole stored size. */
+  get unreadBytes(): number {
+    const { sighting, known } = this;
+    if (!sighting || !known.hasUnread) return 0;
+    return this.isPlain ? Math.max(0, sighting.sizeBytes - known.offsetBytes) : sighting.sizeBytes;
+  }
+
+  private get isPlain(): boolean {
+    return this.head?.packing === 'plain';
+  }
+
+  /** Whether a file with this head holds at least what is known of this one. */
+  isIn({ offsetBytes, bytes }: Head): boolean {
+    const { head } = this.known;
+    return offsetBytes === head.offsetBytes && hashOf(bytes.subarray(0, head.lengthBytes)) === head.hash;
+  }
+
+  /** Whether a file with this head is, so far, nothing but a copy of this one. */
+  isCopiedIn({ bytes }: Head): boolean {
+    return this.head?.bytes.subarray(0, bytes.length).equals(bytes) ?? false;
+  }
+
+  /** Whether this one is itself the copy, of a file that has gone on growing. */
+  isOutgrownBy(sighting: Sighting, head: Head): boolean {
+    return (
+      this.isPlain &&
+      head.packing === 'plain' &&
+      this.isIn(head) &&
+      sighting.sizeBytes > (this.sighting?.sizeBytes ?? Infinity)
+    );
+  }
+
+  /** Looks for itself among what is on disk, by inode alone. */
+  async refresh(sighting: Sighting | undefined): Promise<void> {
+    if (this.open && this.isPlain) {
+      this.sighting = sighting;
+      if (!this.isUnchanged(this.open)) await this.letGo();
+    } else if (sighting && sighting.signature === this.sighting?.signature) this.sighting = sighting;
+    else if (this.open && !sighting) this.sighting = undefined;
+    else await this.letGo();
+    if (this.sighting) this.noteSize(this.sighting);
+  }
+
+  async moveTo(sighting: Sighting, head: Head): Promise<void> {
+    await this.letGo();
+    this.known.inode = sighting.inode;
+    this.sighting = sighting;
+    this.setHead(head);
+    this.noteSize(sighting);
+  }
+
+  /** Says so, once, if it is gone with lines unread. */
+  checkForLoss(): void {
+    const { known } = this;
+    if (this.isAtHand) this.seenAtMs = this.context.nowMs();
+    else if (known.hasUnread && this.context.nowMs() - this.seenAtMs > LOST_MS) {
+      known.hasUnread = false;
+      this.fail(`was removed or truncated before it had been read; lines from ${this.text.nextLine} on may be lost`);
+    }
+  }
+
+  /** Resolves to how many bytes there were. */
+  async read(): Promise<number> {
+    const { known, sighting } = this;
+    if (!this.open && (!sighting || known.passedOver || sighting.signature === known.finishedAs)) return 0;
+    try {
+      const open = (this.open ??= OpenFile.open(sighting!));
+      const bytes = open && (await this.nextBytes(open));
+      if (!bytes) await this.letGo();
+      else if (bytes.length === 0) await this.reachEnd(open);
+      else this.take(bytes);
+      return bytes?.length ?? 0;
+    } catch (error) {
+      if (hasVanished(error)) await this.letGo();
+      else if (error instanceof TypeError || error instanceof RangeError) throw error;
+      else {
+        this.fail(causeOf(error));
+        // It is tried again when it changes.
+        await this.close();
+        known.finishedAs = sighting?.signature;
+        known.hasUnread = false;
+      }
+      return 0;
+    }
+  }
+
+  async close(): Promise<void> {
+    const { open } = this;
+    this.open = undefined;
+    this.rest = NOTHING;
+    await open?.close();
+  }
+
+  /** Undefined if the file now holds something else. */
+  private async nextBytes(open: OpenFile): Promise<Buffer | undefined> {
+    const { known } = this;
+    const fromBytes = known.offsetBytes + this.rest.length;
+    if (!this.isPlain) return open.readUnpacked(fromBytes);
+    const bytes = open.read(fromBytes);
+    const { size } = open.stats;
+    // Checked last, so that a truncation just before the read cannot pass unseen.
+    if (!this.isUnchanged(open)) return undefined;
+    if (size < fromBytes) [known.offsetBytes, this.rest] = [Math.min(size, known.offsetBytes), NOTHING];
+    return bytes;
+  }
+
+  private take(bytes: Buffer): void {
+    this.grewAtMs = this.context.nowMs();
+    this.known.finishedAs = undefined;
+    const end = bytes.lastIndexOf(NEWLINE) + 1;
+    const all = this.rest.length === 0 ? bytes : Buffer.concat([this.rest, bytes]);
+    const wholeBytes = end > 0 ? this.rest.length + end : all.length > MAX_RECORD_CHARS ? all.length : 0;
+    this.rest = Buffer.from(all.subarray(wholeBytes));
+    if (wholeBytes > 0) this.pass(all.toString('utf8', 0, wholeBytes), wholeBytes);
+  }
+
+  private pass(text: string, sizeBytes: number): void {
+    this.log.read(this.text, [{ text }], this.known.offsetBytes);
+    this.known.offsetBytes += sizeBytes;
+  }
+
+  private async reachEnd(open: OpenFile): Promise<void> {
+    const { stats, signature } = open;
+    const isIdle =
+      this.context.nowMs() - this.grewAtMs > LINGER_MS && stats.size <= this.known.offsetBytes + this.rest.length;
+    const isOver = !this.isPlain || (isIdle && (this.isSuperseded || !this.sighting));
+    if (this.rest.length > 0 && (isOver || this.isSuperseded)) {
+      this.pass(`${this.rest.toString()}\n`, this.rest.length);
+      this.rest = NOTHING;
+    }
+    this.known.hasUnread = this.rest.length > 0;
+    if (!isOver) return;
+    this.known.finishedAs = signature;
+    await this.close();
+  }
+
+  private isUnchanged(open: OpenFile): boolean {
+    const { offsetBytes } = this.known.head;
+    const head: Head = { offsetBytes, bytes: open.read(offsetBytes, HEAD_BYTES), packing: 'plain' };
+    if (this.head?.bytes.equals(head.bytes)) return true;
+    if (!this.isIn(head)) return false;
+    this.setHead(head);
+    return true;
+  }
+
+  private setHead(head: Head): void {
+    this.head = head;
+    this.known.head = { offsetBytes: head.offsetBytes, lengthBytes: head.bytes.length, hash: hashOf(head.bytes) };
+  }
+
+  private noteSize({ sizeBytes, signature, reason }: Sighting): void {
+    const { known } = this;
+    known.passedOver &&= reason === 'rotated';
+    if (known.passedOver || signature === known.finishedAs) return;
+    known.hasUnread = !this.isPlain || sizeBytes > known.offsetBytes;
+  }
+
+  private async letGo(): Promise<void> {
+    if (this.isAtHand) this.seenAtMs = this.context.nowMs();
+    this.sighting = undefined;
+    await this.close();
+  }
+
+  private fail(cause: string): void {
+    this.context.onProblem({ severity: 'failure', file: this.sighting?.path ?? this.known.name.label, cause });
+  }
+}

@@ -1,0 +1,248 @@
+import { causeOf } from '../../read/errors.js';
+import { encodingOf } from '../../read/decode.js';
+import { compareText } from '../../read/found.js';
+import { binaryCause, suggestsLog } from '../../read/sniff.js';
+import type { Engine } from '../engine/engine.js';
+import type { LiveLog, LogState } from '../engine/log.js';
+import { RecentKeys } from '../engine/recent.js';
+import { Trail } from '../engine/trail.js';
+import { STEP_BYTES, type Intake } from '../intake.js';
+import { OpenFile, type Head } from './content.js';
+import { Finder, clusterOf, hasVanished, nameOf, type Place, type Sighting } from './finder.js';
+import { FollowedFile, type FileState } from './followed-file.js';
+
+const LOOK_EVERY_MS = 450;
+/** A log is forgotten, with its series, when all its files have been gone for this long. */
+const GONE_MS = 60 * 60_000;
+/** A shorter head could open another program's log as well. */
+const TELLING_HEAD_BYTES = 256;
+
+export interface FollowerState {
+  /** The arguments that have been looked at before. */
+  inputs: string[];
+  logs: (Place & { log: LogState; files: FileState[] })[];
+}
+
+export interface FollowerOptions {
+  inputs: readonly string[];
+  /** Absolute. */
+  ownPaths: readonly string[];
+  clusterDepth: number | undefined;
+}
+
+interface FollowedLog extends Place {
+  readonly log: LiveLog;
+  readonly trail: Trail;
+  /** In the order in which they were written. */
+  files: FollowedFile[];
+  seenAtMs: number;
+}
+
+interface Stranger {
+  sighting: Sighting;
+  head: Head;
+}
+
+const byAge = (a: Sighting, b: Sighting): number => compareText(a.order, b.order) || a.modifiedMs - b.modifiedMs;
+/** Of several files with one content, the one to read. */
+const byMerit = (a: Stranger, b: Stranger): number =>
+  Number(a.sighting.reason === 'rotated') - Number(b.sighting.reason === 'rotated') ||
+  Number(b.head.packing === 'plain') - Number(a.head.packing === 'plain') ||
+  b.sighting.sizeBytes - a.sighting.sizeBytes;
+
+/** Follows files through their rotations, reading whichever log is furthest behind in time. */
+export class Follower implements Intake<FollowerState> {
+  private readonly finder: Finder;
+  private readonly logs = new Map<string, FollowedLog>();
+  private readonly reported = new RecentKeys(1_000);
+  /** By signature, for the files that are not followed. */
+  private heads = new Map<string, Head | undefined>();
+  private knownInputs: readonly string[];
+  private lookedAtMs = -Infinity;
+
+  constructor(
+    private readonly options: FollowerOptions,
+    private readonly engine: Engine,
+    state?: FollowerState,
+  ) {
+    this.finder = new Finder(options.inputs, options.ownPaths, (path, cause) => this.report('failure', path, cause));
+    this.knownInputs = state?.inputs ?? [];
+    for (const saved of state?.logs ?? []) {
+      const { log, files } = this.addLog(saved, saved.log.cluster, saved.log);
+      files.push(...saved.files.map((file) => new FollowedFile(file, saved.logPath, log, engine.context)));
+    }
+  }
+
+  get state(): FollowerState {
+    const logs = Array.from(this.logs.values(), ({ input, logPath, log, files }) => ({
+      input,
+      logPath,
+      log: log.state,
+      files: files.map(({ state }) => state),
+    }));
+    return { inputs: [...this.knownInputs], logs };
+  }
+
+  get unreadBytes(): number {
+    return this.files.reduce((sum, file) => sum + file.unreadBytes, 0);
+  }
+
+  private get files(): FollowedFile[] {
+    return [...this.logs.values()].flatMap(({ files }) => files);
+  }
+
+  async read(lookNow: boolean): Promise<boolean> {
+    if (lookNow || this.engine.context.nowMs() - this.lookedAtMs >= LOOK_EVERY_MS) await this.look();
+    const behind = new Set(this.logs.values());
+    for (let budgetBytes = STEP_BYTES; budgetBytes > 0 && behind.size > 0;) {
+      const earliest = [...behind].reduce((a, b) => (b.log.frontierUs < a.log.frontierUs ? b : a));
+      const bytes = await readOldest(earliest.files);
+      if (bytes === 0) behind.delete(earliest);
+      budgetBytes -= bytes;
+    }
+    for (const followed of this.logs.values()) followed.log.isBehind = behind.has(followed);
+    return behind.size > 0;
+  }
+
+  trim(): void {
+    for (const { trail } of this.logs.values()) trail.trim();
+  }
+
+  async close(): Promise<void> {
+    for (const file of this.files) await file.close();
+  }
+
+  private async look(): Promise<void> {
+    const sightings = this.finder.find([...this.logs.values()]);
+    const unclaimed = new Map(sightings.toReversed().map((sighting) => [sighting.inode, sighting]));
+    for (const file of this.files) {
+      await file.refresh(unclaimed.get(file.inode));
+      if (file.isAtHand) unclaimed.delete(file.inode);
+    }
+    const strangers = await this.withHeads([...unclaimed.values()]);
+    await this.findMoved(strangers);
+    await this.addNew(strangers);
+    for (const followed of this.logs.values()) this.review(followed);
+
+    for (const input of this.lookedAtMs === -Infinity ? this.options.inputs : []) {
+      if (!sightings.some((sighting) => sighting.input === input))
+        this.engine.context.onNote(`nothing at ${input} yet; waiting`);
+    }
+    this.knownInputs = this.options.inputs;
+    this.lookedAtMs = this.engine.context.nowMs();
+  }
+
+  /** Leaves out the files that are empty or hold no log. */
+  private async withHeads(sightings: readonly Sighting[]): Promise<Set<Stranger>> {
+    const heads: typeof this.heads = new Map();
+    const strangers: Stranger[] = [];
+    for (const sighting of sightings) {
+      const { signature, path } = sighting;
+      try {
+        const head = this.heads.has(signature) ? this.heads.get(signature) : await this.headOf(sighting);
+        heads.set(signature, head);
+        if (head) strangers.push({ sighting, head });
+      } catch (error) {
+        // A compressed file that is still being written looks broken.
+        const isSettled = Date.now() - sighting.modifiedMs > 5_000 || 'code' in (error as Error);
+        if (isSettled && !hasVanished(error)) this.report('failure', path, causeOf(error));
+      }
+    }
+    this.heads = heads;
+    return new Set(strangers.sort(byMerit));
+  }
+
+  private async headOf(sighting: Sighting): Promise<Head | undefined> {
+    const open = OpenFile.open(sighting);
+    if (!open) throw Object.assign(new Error('it was replaced'), { code: 'ENOENT' });
+    const head = await open.head().finally(() => open.close());
+    if (head.bytes.length === 0) return undefined;
+    const cause =
+      head.packing === 'archive'
+        ? 'is an archive, which only convert reads'
+        : encodingOf(head.bytes) !== 'utf8'
+          ? 'is in UTF-16, which only convert reads'
+          : binaryCause(head.bytes);
+    if (cause !== undefined && sighting.reason === 'named') this.report('damage', sighting.path, cause);
+    const isWanted =
+      sighting.reason !== 'found' || this.logs.has(sighting.logPath) || suggestsLog(head.bytes, sighting.path);
+    return cause === undefined && isWanted ? head : undefined;
+  }
+
+  private async findMoved(strangers: Set<Stranger>): Promise<void> {
+    for (const { logPath, files } of this.logs.values()) {
+      for (const file of files.filter(({ isAtHand }) => !isAtHand)) {
+        const isTelling = file.state.head.lengthBytes >= TELLING_HEAD_BYTES;
+        const fitting = [...strangers].filter(
+          ({ sighting, head }) =>
+            (isTelling || sighting.logPath === logPath || sighting.inode === file.inode) && file.isIn(head),
+        );
+        const best =
+          fitting.find(({ sighting }) => sighting.inode === file.inode) ??
+          fitting.find(({ head }) => head.packing === 'plain') ??
+          fitting[0];
+        if (!best) continue;
+        strangers.delete(best);
+        await file.moveTo(best.sighting, best.head);
+      }
+    }
+  }
+
+  private async addNew(strangers: ReadonlySet<Stranger>): Promise<void> {
+    const { context } = this.engine;
+    const { files } = this;
+    const added: [FollowedLog, FollowedFile][] = [];
+    for (const { sighting, head } of strangers) {
+      const original = files.find((file) => file.isCopiedIn(head));
+      if (original?.isOutgrownBy(sighting, head)) await original.moveTo(sighting, head);
+      if (original) continue;
+      const cluster = context.cluster ?? clusterOf(sighting, this.options.clusterDepth);
+      const followed = this.logs.get(sighting.logPath) ?? this.addLog(sighting, cluster);
+      const passedOver = sighting.reason === 'rotated' && !this.knownInputs.includes(sighting.input);
+      const state = FollowedFile.stateAtStart(nameOf(sighting), sighting, head, passedOver);
+      const file = new FollowedFile(state, sighting.logPath, followed.log, context);
+      await file.moveTo(sighting, head);
+      files.push(file);
+      added.push([followed, file]);
+    }
+    for (const [followed, file] of added.sort(([, a], [, b]) => byAge(a.sighting!, b.sighting!)))
+      followed.files.push(file);
+  }
+
+  private addLog({ input, logPath }: Place, cluster: string, state?: LogState): FollowedLog {
+    const trail = new Trail();
+    const log = this.engine.openLog(cluster, trail, state);
+    const followed = { input, logPath, log, trail, files: [], seenAtMs: this.engine.context.nowMs() };
+    this.logs.set(logPath, followed);
+    return followed;
+  }
+
+  private review(followed: FollowedLog): void {
+    const nowMs = this.engine.context.nowMs();
+    const files = (followed.files = followed.files.filter(({ canBeForgotten }) => !canBeForgotten));
+    const sightings = files.flatMap(({ sighting, state }) => (sighting && !state.passedOver ? sighting : []));
+    const newest = sightings.sort(byAge).at(-1);
+    for (const file of files) {
+      file.isSuperseded = file.sighting ? file.sighting !== newest : file !== files.at(-1);
+      file.checkForLoss();
+    }
+    if (newest) followed.log.modifiedUs = Math.round(newest.modifiedMs * 1000);
+    if (files.length > 0) followed.seenAtMs = nowMs;
+    else if (nowMs - followed.seenAtMs > GONE_MS) {
+      this.engine.forget(followed.log);
+      this.logs.delete(followed.logPath);
+    }
+  }
+
+  private report(severity: 'damage' | 'failure', file: string, cause: string): void {
+    if (this.reported.add(`${file}\n${cause}`)) this.engine.context.onProblem({ severity, file, cause });
+  }
+}
+
+async function readOldest(files: readonly FollowedFile[]): Promise<number> {
+  for (const file of files) {
+    const bytes = await file.read();
+    if (bytes > 0 || file.isAwaited) return bytes;
+  }
+  return 0;
+}
