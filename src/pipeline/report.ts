@@ -27,7 +27,7 @@ export interface ReportOptions extends InputOptions {
 
 /** Reads clusters for a page or a comparison, and accounts for what could not be read. */
 export class Reading {
-  readonly problems: ProblemLog;
+  readonly problems = new ProblemLog();
   private readonly settings: ReadSettings;
   private readonly redactor: Redactor | undefined;
 
@@ -36,8 +36,11 @@ export class Reading {
     private readonly options: ReportOptions,
     keepText: boolean,
   ) {
-    this.problems = new ProblemLog(options.onProblem);
-    this.settings = { ...readSettings(options, this.problems.add), keepText, signal: options.signal };
+    const onProblem: ProblemSink = (problem) => {
+      this.problems.add(problem);
+      options.onProblem?.(problem);
+    };
+    this.settings = { ...readSettings(options, onProblem), keepText, signal: options.signal };
     this.redactor = options.redact ? new Redactor() : undefined;
   }
 
@@ -83,6 +86,8 @@ export class Reading {
   /** For problems that do not pass through `analyze`, which redacts its own. */
   private addProblem(problem: Problem): void {
     this.problems.add(this.redactor?.problem(problem) ?? problem);
+    // The user needs the true path to mend a mistyped input.
+    this.options.onProblem?.(problem);
   }
 }
 

@@ -25,7 +25,7 @@ terminating that the this timed timeout tls to too transport try udp uid unable 
 unreachable update user valid value verify waiting was watch webhook when while with within write writing x509 yet your`;
 
 const API = `
-api apis healthz livez readyz metrics openapi apps batch configmaps cronjobs daemonsets deployments events jobs leases
+api apis mutate validate convert healthz livez readyz metrics openapi apps batch configmaps cronjobs daemonsets deployments events jobs leases
 namespaces nodes pods replicasets secrets serviceaccounts services statefulsets`;
 
 const PATHS = `

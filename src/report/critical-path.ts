@@ -4,24 +4,26 @@ import type { ActivityView } from './data.js';
 const OVERLAP_MS = 20;
 
 const endOf = ({ startMs, ms }: ActivityView): number => startMs + ms;
-const leavesOf = (view: ActivityView): ActivityView[] =>
-  view.children.length === 0 ? [view] : view.children.flatMap(leavesOf);
+const phasesOf = (boot: ActivityView): ActivityView[] => (boot.children.length === 0 ? [boot] : boot.children);
+
+/** Of the phases that were over by a time, the last. Of several that ended together, the longest held things up. */
+function lastBefore(phases: readonly ActivityView[], untilMs: number): ActivityView | undefined {
+  const ended = phases.filter((phase) => phase.startMs < untilMs && endOf(phase) <= untilMs + OVERLAP_MS);
+  const lastMs = ended.reduce((max, phase) => Math.max(max, endOf(phase)), -Infinity);
+  return ended.filter((phase) => endOf(phase) >= lastMs - OVERLAP_MS).sort((a, b) => b.ms - a.ms)[0];
+}
 
 /**
- * The phases that a start waited for: the last to end, then the last to end before that began, and so on. Logs state
- * no dependencies, so this is inferred.
+ * The phases that a start waited for: the last to end, then the last to end before that began, and so on, within one
+ * process for as long as it has any. Logs state no dependencies, so this is inferred.
  */
 export function criticalPath(start: ActivityView): Set<ActivityView> {
-  const path = new Set<ActivityView>();
-  const phases = leavesOf(start).sort((a, b) => endOf(b) - endOf(a));
-  for (let untilMs = Infinity; ;) {
-    const ended = phases.filter((phase) => phase.startMs < untilMs && endOf(phase) <= untilMs + OVERLAP_MS);
-    if (ended.length === 0) return path;
-    // Of phases that end together, the longest held things up.
-    const longest = ended
-      .filter((phase) => endOf(phase) >= endOf(ended[0]!) - OVERLAP_MS)
-      .reduce((best, phase) => (phase.ms > best.ms ? phase : best));
-    path.add(longest);
-    untilMs = longest.startMs;
+  const processes = (start.kind === 'cluster_start' ? start.children : [start]).map(phasesOf);
+  const [path, all] = [new Set<ActivityView>(), processes.flat()];
+  for (let phase = lastBefore(all, Infinity); phase;) {
+    path.add(phase);
+    const own = processes.find((phases) => phases.includes(phase!))!;
+    phase = lastBefore(own, phase.startMs) ?? lastBefore(all, phase.startMs);
   }
+  return path;
 }

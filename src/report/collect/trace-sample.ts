@@ -1,5 +1,6 @@
 import type { Stall } from '../../model/finding.js';
 import { sameId } from '../../model/id.js';
+import { endUs } from '../../model/time.js';
 import type { Trace } from '../data.js';
 import { embeddedBytes } from '../embedded-json.js';
 import { Budgeted } from './budgeted.js';
@@ -8,6 +9,8 @@ import { SHOWN_VICTIMS } from './views.js';
 
 const CITED_SHARE = 0.2;
 const SLOWEST_SHARE = 0.3;
+/** Among hundreds of clusters a share may be less than one trace, and the slowest must come first even then. */
+const MIN_SLOWEST_BYTES = 20_000;
 /** A stall is known only a minute or more after its requests. */
 const RECENT_TRACES = 5_000;
 
@@ -18,24 +21,31 @@ export class TraceSample {
   private readonly slowest: Budgeted<Trace>;
   private readonly sampled: Budgeted<Trace>;
   private readonly recent: TraceDraft[] = [];
+  /** Their starts, apart, as every long stall looks through them all. */
+  private readonly recentStartsUs = new Float64Array(RECENT_TRACES);
 
   constructor(maxBytes: number) {
     this.cited = new Budgeted(CITED_SHARE * maxBytes);
-    this.slowest = new Budgeted(SLOWEST_SHARE * maxBytes);
+    this.slowest = new Budgeted(Math.max(MIN_SLOWEST_BYTES, SLOWEST_SHARE * maxBytes));
     this.sampled = new Budgeted(maxBytes);
   }
 
   add(draft: TraceDraft): void {
-    const { durationNs, id } = draft.root;
+    const { startUs, durationNs, id } = draft.root;
+    this.recentStartsUs[this.count % RECENT_TRACES] = startUs;
     this.recent[this.count++ % RECENT_TRACES] = draft;
     this.slowest.offer(durationNs, () => draft.finish());
     // An id is a hash, so the sample is even, and the same in every run.
     this.sampled.offer(id.c, () => draft.finish());
   }
 
-  addStall({ durationNs, victims, evidence }: Stall): void {
+  addStall(stall: Stall): void {
+    const { startUs, durationNs, victims, evidence } = stall;
+    const [untilUs, { recent, recentStartsUs }] = [endUs(stall), this];
     const shown = victims.slice(0, SHOWN_VICTIMS);
-    for (const draft of this.recent) {
+    for (let i = 0; i < recent.length; i++) {
+      if (recentStartsUs[i]! < startUs || recentStartsUs[i]! > untilUs) continue;
+      const draft = recent[i]!;
       const isCited =
         shown.some(({ id }) => sameId(id, draft.root.id)) ||
         evidence.some(({ file, line }) => draft.holdsLine(file, line));
@@ -56,7 +66,9 @@ export class TraceSample {
         bytes += traceBytes;
       }
     };
-    keep(this.slowest.items, SLOWEST_SHARE * maxBytes);
+    const slowest = this.slowest.items;
+    keep(slowest.slice(0, 1), maxBytes);
+    keep(slowest, SLOWEST_SHARE * maxBytes);
     keep(this.cited.items, (SLOWEST_SHARE + CITED_SHARE) * maxBytes);
     keep(this.sampled.items, maxBytes);
     return [...kept.values()].sort((a, b) => a.startMs - b.startMs);

@@ -1,7 +1,7 @@
 import type { JSX } from 'preact';
 import { useMemo } from 'preact/hooks';
 import { counted } from '../../model/text.js';
-import type { ClusterReport } from '../data.js';
+import { OTHERS, type ClusterReport, type Group } from '../data.js';
 import { Filters } from './filters.js';
 import { whole } from './format.js';
 import { Section } from './frame.js';
@@ -17,6 +17,9 @@ const TABS = [
   ['requests', 'Slow requests'],
   ['events', 'Events'],
 ] as const;
+
+const hasFoldedKey = ({ name, client, steps, webhooks }: Group): boolean =>
+  name === OTHERS || client === OTHERS || [...steps, ...webhooks].some((tally) => tally.name === OTHERS);
 
 function countText({ groups, isExact }: Selection): string {
   const count = (isRequest: boolean): number =>
@@ -43,6 +46,7 @@ export function Explorer({ cluster }: { cluster: ClusterReport }): JSX.Element {
   const range = shownRange(view, cluster);
   const filters = [view.search, ...FACETS.map((facet) => view[facet])];
   const allRows = useMemo(() => rowsOf(cluster), [cluster]);
+  const isFolded = useMemo(() => cluster.groups.some(hasFoldedKey), [cluster]);
   const selection = useMemo(
     () => select(cluster, allRows, view, range === cluster ? undefined : range),
     [cluster, range.fromMs, range.toMs, ...filters],
@@ -55,6 +59,12 @@ export function Explorer({ cluster }: { cluster: ClusterReport }): JSX.Element {
       about="Drag across the plot to zoom; click a dot to open its trace"
     >
       {isSampled(cluster) && <SampleNotice cluster={cluster} />}
+      {isFolded && (
+        <p class="notice">
+          There are too many different names to list. Those met late count under {OTHERS}, so the total of one client,
+          type or step may be too low. The sum for each program is exact.
+        </p>
+      )}
       <div class="card">
         <Filters groups={cluster.groups} />
         <Timeline

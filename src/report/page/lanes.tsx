@@ -9,6 +9,7 @@ import { overlaps, zoomAround } from './zoom.js';
 /** More than a row has room to tell apart. */
 const MAX_MARKS_PER_ROW = 400;
 const MIN_LABELLED_SHARE = 0.04;
+const MIN_NAMED_SHARE = 0.12;
 const MAX_LEVELS = 3;
 const TOUCHING_MS = 5;
 
@@ -76,7 +77,7 @@ export function lanesOf({ stalls, events, summary }: ClusterReport): Lane[] {
       marks: events.filter(({ program, kind }) => program === name && kinds.includes(kind)),
     })).flatMap(stacked),
   }));
-  return [{ title: 'Stalls', rows: stallRows }, ...programLanes].filter(({ rows }) => rows.length > 0);
+  return [{ title: 'Stalls', rows: stallRows.flatMap(stacked) }, ...programLanes].filter(({ rows }) => rows.length > 0);
 }
 
 function MarkBar({
@@ -107,7 +108,9 @@ function MarkBar({
       aria-label={title}
       onClick={zoom}
     >
-      {right - left > MIN_LABELLED_SHARE && <span>{mark.id ? duration(mark.ms) : mark.name}</span>}
+      {right - left > MIN_LABELLED_SHARE && (
+        <span>{mark.id || right - left < MIN_NAMED_SHARE ? duration(mark.ms) : mark.name}</span>
+      )}
     </button>
   );
 }
@@ -119,10 +122,18 @@ export function Lanes({
 }: {
   lanes: readonly Lane[];
   range: TimeRange;
-  all: TimeRange;
+  all: ClusterReport;
 }): JSX.Element {
+  const inRange = (marks: readonly Mark[]): Mark[] => marks.filter((mark) => overlaps(mark, range));
+  const isPartial =
+    all.stalls.length < all.summary.stallCount ||
+    all.events.length < all.eventCount ||
+    lanes.some(({ rows }) => rows.some(({ marks }) => inRange(marks).length > MAX_MARKS_PER_ROW));
   return (
     <div>
+      {isPartial && (
+        <p class="lane-note muted">Only the longest stalls and events are drawn: a gap need not have been calm.</p>
+      )}
       {lanes.map((lane) => (
         <div class="lane" role="group" aria-label={lane.title}>
           <strong title={lane.title}>{lane.title}</strong>
@@ -131,8 +142,7 @@ export function Lanes({
               <div class="lane-row">
                 <span class="muted">{title}</span>
                 <div class="track">
-                  {marks
-                    .filter((mark) => overlaps(mark, range))
+                  {inRange(marks)
                     .slice(0, MAX_MARKS_PER_ROW)
                     .map((mark) => (
                       <MarkBar mark={mark} look={look} range={range} all={all} />

@@ -67,20 +67,24 @@ export function drawScene(plot: uPlot, { rows, stalls, density }: Scene): void {
     for (const [column, row, count] of cells) {
       const [left, right] = [column, column + 1].map((edge) => Math.round(xOf(edge * columnMs))) as [number, number];
       const [bottom, top] = [row, row + 1].map((edge) => Math.round(yOf(edge / rowsPerDecade))) as [number, number];
-      context.globalAlpha = 0.08 + (0.4 * Math.log(count)) / Math.log(most + 1);
+      context.globalAlpha = 0.06 + (0.24 * Math.log(count)) / Math.log(most + 1);
       context.fillRect(left, top, Math.max(1, right - left), bottom - top);
     }
   }
 
+  // Unclipped, so that a dot on the edge shows whole.
+  context.restore();
+  context.save();
   const radius = (rows.length > CROWDED_ROWS ? 1.8 : 3.2) * devicePixelRatio;
 
   context.lineWidth = 1.4 * devicePixelRatio;
   // A joined etcd request lies on its API request, so the smaller shape goes on top.
   for (const series of ['other', 'apiserver', 'etcd', 'failed'] as const) {
     context.fillStyle = context.strokeStyle = cssColour(series);
-    context.globalAlpha = series === 'apiserver' ? 0.55 : 0.9;
+    context.globalAlpha = series === 'apiserver' ? 0.7 : 0.95;
     for (const { group, span, startMs, ms } of rows) {
-      if (seriesOf(group, span.error) === series) drawDot(context, series, xOf(startMs), yOf(levelOf(ms)), radius);
+      if (startMs >= plot.scales.x!.min! && seriesOf(group, span.error) === series)
+        drawDot(context, series, xOf(startMs), yOf(levelOf(ms)), radius);
     }
   }
   context.restore();

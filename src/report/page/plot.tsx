@@ -11,6 +11,8 @@ import { zoomTo } from './zoom.js';
 const HEIGHT_PX = 240;
 /** page.css moves the plot left by as much, so that its time lines up with the lanes'. */
 const Y_AXIS_PX = 60;
+/** Room for a dot on the right edge. page.css takes it from the margin. */
+const EDGE_PX = 6;
 const REACH_PX = 10;
 const MIN_DRAG_PX = 5;
 const LEVEL_MARGIN = 0.15;
@@ -59,7 +61,7 @@ function createPlot(holder: HTMLElement, current: () => Props): uPlot {
   const options: uPlot.Options = {
     width: holder.clientWidth,
     height: HEIGHT_PX,
-    padding: [8, 0, 0, 0],
+    padding: [8, EDGE_PX, 0, 0],
     legend: { show: false },
     cursor: { y: false, points: { show: false }, drag: { setScale: false }, bind: { dblclick: () => null } },
     scales: { x: { time: false, range: () => [current().range.fromMs, current().range.toMs] }, y: { range: levels } },

@@ -19,6 +19,10 @@ function barsOf(start: ActivityView): (Bar & { isBrief: boolean })[] {
     if (view.kind === 'webhook_outage') return 'warn';
     return view.kind === 'phase' || view.kind === 'silence' ? 'plain' : 'apiserver';
   };
+  const addonLengthsMs = start.children.filter(({ kind }) => kind === 'addon').map(({ ms }) => ms);
+  const briefMs = BRIEF_SHARE * (addonLengthsMs.length > 0 ? Math.max(...addonLengthsMs) : start.ms);
+  const hasTwin = (view: ActivityView): boolean =>
+    view.kind === 'bootstrap' && start.children.some((other) => other !== view && other.name === view.name);
   const walk = (view: ActivityView, depth: number): (Bar & { isBrief: boolean })[] => {
     const { ms, timing, children, incomplete, file, line } = view;
     const offsetMs = view.startMs - start.startMs;
@@ -31,9 +35,9 @@ function barsOf(start: ActivityView): (Bar & { isBrief: boolean })[] {
       timing,
       look: lookOf(view),
       isHeading: children.length > 0,
-      tags: [critical.has(view) && 'critical', incomplete && 'never finished'],
+      tags: [hasTwin(view) && file, critical.has(view) && 'critical', incomplete && 'never finished'],
       detail: `${file}:${line}`,
-      isBrief: isMinor && ms < BRIEF_SHARE * start.ms,
+      isBrief: isMinor && ms < briefMs,
     };
     return [bar, ...children.flatMap((child) => walk(child, depth + 1))];
   };

@@ -44,7 +44,10 @@ describe('the critical path', () => {
       view('long cache', 1100, 3500),
       view('serve', 3000, 4000),
     ];
-    const path = criticalPath(view('cluster', 0, 4000, etcd, view('apiserver', 1000, 4000, ...phases)));
+    const path = criticalPath({
+      ...view('cluster', 0, 4000, etcd, view('apiserver', 1000, 4000, ...phases)),
+      kind: 'cluster_start',
+    });
     assert.deepEqual(
       [...path].map(({ name }) => name),
       ['serve', 'install', 'elect', 'open'],
