@@ -18,8 +18,8 @@ certificate changed changes client client.timeout awaiting closed closing code c
 context could current currently database deadline deadlineexceeded decode delete deleted denied desc dial did does done
 due during endpoints eof exceeded exist exists expired failed failing finish for forbidden found from fulfilled future get
 goaway got group handler handshake has have headers host http http2 https in internal invalid io is it large latest leader
-list lookup lost many meta modified must mvcc name namespace net network no not o object occurred of old on only open or
-patch peer pipe please possibly post precondition previous proxy quota read reading refused required reset resource
+list logs lookup lost many meta modified must mvcc name namespace net network no not o object occurred of old on only open or
+patch peer pipe please possibly post precondition previous proxy quota read reading reason refused required reset resource
 retry returned route rpc sent server service signed slow space status storage storageerror stream such tcp terminated
 terminating that the this timed timeout tls to too transport try udp uid unable unauthorized unavailable unexpected unknown
 unreachable update user valid value verify waiting was watch webhook when while with within write writing x509 yet your`;
