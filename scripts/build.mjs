@@ -1,6 +1,15 @@
 import { execFileSync } from 'node:child_process';
-import { chmodSync, existsSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
-import { dirname } from 'node:path';
+import {
+  chmodSync,
+  existsSync,
+  mkdirSync,
+  readFileSync,
+  readdirSync,
+  renameSync,
+  rmSync,
+  writeFileSync,
+} from 'node:fs';
+import { basename, dirname } from 'node:path';
 import { buildSync } from 'esbuild';
 
 const BUNDLED_PACKAGES = ['preact', 'uplot'];
@@ -13,7 +22,6 @@ function compile() {
   } catch {
     process.exitCode = 1;
   }
-  chmodSync('dist/cli/main.js', 0o755);
 }
 
 /** Every report holds a copy of these libraries, so it holds their licences too. */
@@ -36,8 +44,32 @@ function bundlePage() {
     banner: { js: licenceNotices() },
     write: false,
   });
+  write(outputFiles);
+}
+
+/** Node loads a few files in a third of the time that it takes for two hundred. The library stays as tsc wrote it. */
+function bundleCommand() {
+  const { outputFiles } = buildSync({
+    entryPoints: { main: 'src/cli/main.ts', 'reader-worker': 'src/pipeline/threads/reader-worker.ts' },
+    outdir: 'dist/cli',
+    bundle: true,
+    splitting: true,
+    format: 'esm',
+    platform: 'node',
+    target: 'node20.19',
+    packages: 'external',
+    write: false,
+  });
+  write(outputFiles);
+  const written = outputFiles.map(({ path }) => basename(path));
+  for (const name of readdirSync('dist/cli'))
+    if (!written.includes(name)) rmSync(`dist/cli/${name}`, { recursive: true });
+  chmodSync('dist/cli/main.js', 0o755);
+}
+
+/** A command that is running meanwhile must not get half a file. */
+function write(outputFiles) {
   for (const { path, contents } of outputFiles) {
-    // A report that is being written meanwhile must not get half a script.
     mkdirSync(dirname(path), { recursive: true });
     writeFileSync(`${path}.${process.pid}`, contents);
     renameSync(`${path}.${process.pid}`, path);
@@ -46,3 +78,4 @@ function bundlePage() {
 
 compile();
 bundlePage();
+bundleCommand();

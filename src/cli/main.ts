@@ -2,6 +2,7 @@
 import { readFileSync } from 'node:fs';
 import { setFlagsFromString } from 'node:v8';
 import { Failure, UsageError, messageOf } from '../model/problem.js';
+import { NoRecords } from '../pipeline/problems.js';
 import { Arguments, helpText, type Command } from './flags.js';
 import { warn } from './stderr.js';
 
@@ -70,6 +71,7 @@ try {
 } catch (error) {
   const isExpected = error instanceof UsageError || error instanceof Failure;
   if (!isExpected && process.env.RETROSPAN_DEBUG) throw error;
-  warn(isExpected ? error.message : `internal error: ${messageOf(error)} (RETROSPAN_DEBUG=1 shows where)`);
+  if (!(error instanceof NoRecords && error.explained))
+    warn(isExpected ? error.message : `internal error: ${messageOf(error)} (RETROSPAN_DEBUG=1 shows where)`);
   process.exitCode = error instanceof UsageError ? 2 : 1;
 }

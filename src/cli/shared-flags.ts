@@ -52,6 +52,7 @@ export function exportOptions(args: Arguments): ExportOptions {
     clientCertFile: args.text('client-cert'),
     clientKeyFile: args.text('client-key'),
     retryForMs: args.durationMs('retry-for'),
-    onRetry: warn,
+    // A wrong address gets one line, when the few seconds of doubt are over.
+    onRetry: (message, neverAnswered) => neverAnswered || warn(message),
   };
 }

@@ -54,7 +54,12 @@ export class Episodes {
   closeBefore(timeUs: Micros): void {
     const closed: OpenEpisode[] = [];
     for (const [key, episodes] of this.open) {
-      while (episodes.length > 0 && episodes[0]!.endUs < timeUs) closed.push(episodes.shift()!);
+      while (episodes.length > 0 && episodes[0]!.endUs < timeUs) {
+        const [episode, next] = [episodes.shift()!, episodes[0]];
+        // From where the next one takes over, the lost writes that linger are no stall of their own.
+        if (next && next.endUs >= episode.endUs) episode.endUs = Math.min(episode.endUs, next.startUs);
+        closed.push(episode);
+      }
       if (episodes.length === 0) this.open.delete(key);
     }
     for (const episode of closed.sort((a, b) => a.endUs - b.endUs)) this.onEpisode(episode);

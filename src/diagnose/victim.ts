@@ -10,7 +10,7 @@ import {
 } from '../model/operation.js';
 import type { Stream } from '../model/source.js';
 import { interned, memoized } from '../model/text.js';
-import { MILLISECOND_NS, endUs, type Micros } from '../model/time.js';
+import { endUs, type Micros } from '../model/time.js';
 
 /** Where a slow request spent most of its time, as far as its own block shows. */
 export type Symptom = 'webhook' | 'response' | 'storage' | 'other';
@@ -36,7 +36,6 @@ export interface SlowRequest extends Victim {
   readonly scanNs: number;
 }
 
-const PRINTED_CALL_NS = 500 * MILLISECOND_NS;
 const STORAGE_STEP =
   /^(?:Txn call|Transaction committed|initial value restored|Retry value|Object (?:stored|deleted)|Write to database|Listing from storage|About to write a response)/;
 const RESPONSE_STEP = /^(?:Writing http response done|Transformed response object|Listed items|Filtered items)/;
@@ -93,8 +92,8 @@ function symptomOf(operation: Operation, spent: TimeSpent, isList: boolean): Sym
   if (spent.webhookNs >= halfNs) return 'webhook';
   if (isList && spent.responseNs >= halfNs && spent.raftWaitNs < halfNs / 2) return 'response';
   if (Math.max(spent.storageCallNs, spent.storageStepNs, spent.etcdNs) >= halfNs) return 'storage';
-  // A storage call of half this time would have printed, so the time went into the response.
-  return isList && halfNs >= PRINTED_CALL_NS ? 'response' : 'other';
+  // A slow storage call would have printed.
+  return isList ? 'response' : 'other';
 }
 
 export function slowRequestOf(operation: Operation): SlowRequest {

@@ -18,7 +18,7 @@ export interface ChannelContext {
   /** Origins that have answered during this run. */
   answered: Set<string>;
   quote(text: string): string;
-  onRetry(message: string): void;
+  onRetry(message: string, neverAnswered?: boolean): void;
   onWarning(message: string): void;
   onRefusal(message: string): void;
 }
@@ -107,7 +107,10 @@ export class Channel {
       const retryAfterMs = outcome.kind === 'busy' ? outcome.retryAfterMs : undefined;
       const waitMs = this.policy.waitMs(progress(), retryAfterMs);
       if (waitMs === undefined) throw this.givingUp(reason, progress(), retryAfterMs);
-      this.context.onRetry(`${label}: ${reason}; trying again in ${duration(waitMs)}`);
+      this.context.onRetry(
+        `${label}: ${reason}; trying again in ${duration(waitMs)}`,
+        this.policy.isDoubtful(progress()),
+      );
       await sleep(waitMs, undefined, { signal: stopped }).catch(() => undefined);
     }
     throw new Failure(`stopped before ${label} had acknowledged everything`);

@@ -24,7 +24,7 @@ export async function openEndpoint(
     stopped: options.signal ? AbortSignal.any([options.signal, closing.signal]) : closing.signal,
     answered: new Set(),
     quote: quoter([...targets.values()]),
-    onRetry: (message) => options.onRetry?.(message),
+    onRetry: (message, neverAnswered) => options.onRetry?.(message, neverAnswered),
     onWarning: (message) => remember(warnings, message) && options.onRetry?.(message),
     onRefusal: (message) => remember(refusals, message),
   };

@@ -22,7 +22,7 @@ export interface ExportOptions {
   /** Stops all waiting and retrying. */
   signal?: AbortSignal;
   /** Told of each retry, and of warnings from the backend. */
-  onRetry?(message: string): void;
+  onRetry?(message: string, neverAnswered?: boolean): void;
 }
 
 export const SIGNALS: readonly Signal[] = ['traces', 'metrics'];

@@ -41,7 +41,7 @@ export class RetryPolicy {
     return Math.ceil(Math.min(Math.max(backoffMs, retryAfterMs), leftMs, LONGEST_WAIT_MS));
   }
 
-  private isDoubtful({ everAnswered }: Progress): boolean {
+  isDoubtful({ everAnswered }: Progress): boolean {
     return !everAnswered && !this.options.patient;
   }
 }

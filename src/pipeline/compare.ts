@@ -3,12 +3,13 @@ import { Failure, UsageError } from '../model/problem.js';
 import type { Comparison } from '../report/compare/comparison.js';
 import { compareRuns, type Run } from '../report/compare/differences.js';
 import { RunProfile } from '../report/compare/profile.js';
-import { Reading, type ReportOptions } from './report.js';
+import { Reading, type ReadingOptions } from './reading.js';
+import { readWhole } from './report.js';
 
 /** Throws UsageError unless each input is one cluster with a log, and Failure if one cannot be read at all. */
-export async function compare(inputA: string, inputB: string, options: ReportOptions): Promise<Comparison> {
+export async function compare(inputA: string, inputB: string, options: ReadingOptions): Promise<Comparison> {
   if (inputA === '-' && inputB === '-') throw new UsageError('only one of the two runs can come from standard input');
-  const reading = new Reading(options, false);
+  const reading = new Reading(options);
   const { totals } = reading.problems;
   const inputs = [inputA, inputB];
   const nothingIn = (input: string, unreadableBefore: number): Error =>
@@ -27,12 +28,17 @@ export async function compare(inputA: string, inputB: string, options: ReportOpt
   }
 
   const runs: Run[] = [];
-  for (const [index, input] of inputs.entries()) {
-    const [profile, unreadableBefore] = [new RunProfile(), totals.unreadableFiles];
-    const summary = await reading.read(clusters[index]!, clusters, (finding) => profile.add(finding));
-    if (summary.programs.length === 0) throw nothingIn(input, unreadableBefore);
-    profile.finish(summary);
-    runs.push({ input: reading.shownPath(input), summary, profile });
+  reading.plan(clusters);
+  try {
+    for (const [index, input] of inputs.entries()) {
+      const [profile, unreadableBefore] = [new RunProfile(), totals.unreadableFiles];
+      const summary = await readWhole(reading, clusters[index]!, (finding) => profile.add(finding));
+      if (summary.programs.length === 0) throw nothingIn(input, unreadableBefore);
+      profile.finish(summary);
+      runs.push({ input: reading.shownPath(input), summary, profile });
+    }
+  } finally {
+    await reading.close();
   }
   return { ...compareRuns(runs[0]!, runs[1]!), ...totals };
 }

@@ -1,37 +1,26 @@
-import { newClusterFacts } from '../model/cluster-facts.js';
+import type { Finding } from '../model/finding.js';
 import type { InputCluster } from '../model/input.js';
-import { Failure, type ProblemSink } from '../model/problem.js';
 import type { ClusterSummary, Summary } from '../model/summary.js';
 import { counted } from '../model/text.js';
 import { SECOND_US } from '../model/time.js';
 import { Presentation } from '../otel/presentation.js';
 import { MAX_SERIES } from '../otel/series.js';
 import { Telemetry } from '../otel/telemetry.js';
-import { discoverClusters } from '../read/discover.js';
 import { SummaryCollector } from '../report/summary/collector.js';
 import { overallVerdict } from '../report/summary/verdict.js';
-import { analyze } from './analyze.js';
-import { readSettings, type InputOptions, type ReadSettings } from './input-options.js';
 import type { Output } from './output.js';
-import { ProblemLog } from './problems.js';
+import { Reading, type ReadingOptions } from './reading.js';
 import type { Receipts } from './receipts.js';
 import { shardFilter } from './shard.js';
-import { ReaderThread, wantsReaderThread } from './threads/reader-thread.js';
 import { parseShiftTarget, readableTwice, shiftToReach } from './time-shift.js';
 
-export interface RunOptions extends InputOptions {
+export interface RunOptions extends ReadingOptions {
   /** Moves everything by one offset, so that the logs end `now` or at an RFC 3339 time. */
   shiftTo?: string;
   /** `I/N`: converts only that share of the clusters. */
   shard?: string;
   /** Where to note delivered clusters, so that a rerun skips them. */
   stateFolder?: string;
-  /** Stops the run. The summary then says what was and was not delivered. */
-  signal?: AbortSignal;
-  /** Told of each damaged record and unreadable file as it is met. */
-  onProblem?: ProblemSink;
-  /** Told how much of the input has been read, from 0 to 1. */
-  onProgress?: (share: number) => void;
 }
 
 /** Once nothing can be delivered, reading goes on this long, so that a log of usual size is counted in full. */
@@ -39,8 +28,7 @@ const COUNTING_GRACE_MS = 1_500;
 
 /** One batch run: reads each cluster in turn, no faster than the outputs take it. */
 export class Conversion {
-  private readonly problems: ProblemLog;
-  private readonly settings: ReadSettings;
+  private readonly reading: Reading;
   private readonly shiftTargetUs: number | undefined;
   private presentation: Presentation;
   private readonly isInShard: (cluster: InputCluster) => boolean;
@@ -55,99 +43,77 @@ export class Conversion {
     private readonly options: RunOptions,
     private readonly env: NodeJS.ProcessEnv,
   ) {
-    this.problems = new ProblemLog(options.onProblem);
-    this.settings = { ...readSettings(options, this.problems.add), signal: options.signal };
-    this.shiftTargetUs = options.shiftTo === undefined ? undefined : parseShiftTarget(options.shiftTo, this.settings);
+    this.reading = new Reading(options);
+    this.shiftTargetUs =
+      options.shiftTo === undefined ? undefined : parseShiftTarget(options.shiftTo, this.reading.settings);
     this.presentation = new Presentation(env);
     this.isInShard = options.shard === undefined ? () => true : shardFilter(options.shard);
   }
 
   /** Closes the outputs, whatever happens. Throws UsageError if no input holds a log. */
   async run(inputs: readonly string[], outputs: readonly Output[], receipts?: Receipts): Promise<Summary> {
-    let reader: ReaderThread | undefined;
     try {
-      let all = await discoverClusters(inputs, this.options, this.problems.add);
+      let all = await this.reading.discover(inputs);
       // Every shard looks at every cluster here, so that they all shift by the same offset.
       if (this.shiftTargetUs !== undefined) {
         all = all.map(readableTwice);
-        this.presentation = new Presentation(this.env, await shiftToReach(this.shiftTargetUs, all, this.settings));
+        this.presentation = new Presentation(
+          this.env,
+          await shiftToReach(this.shiftTargetUs, all, this.reading.settings),
+        );
       }
       const clusters = all.filter(this.isInShard);
-      if (wantsReaderThread(clusters, this.env))
-        this.settings.read = (reader = new ReaderThread(receipts ? [] : clusters)).read;
-      for (const [index, cluster] of clusters.entries()) {
-        const onProgress = (share: number): void => this.options.onProgress?.((index + share) / clusters.length);
-        await this.convertUnlessDelivered(cluster, outputs, onProgress, receipts);
+      this.reading.plan(clusters, { maySkip: receipts !== undefined });
+      for (const cluster of clusters) {
+        await (receipts ? this.convertUnlessDelivered(cluster, outputs, receipts) : this.convert(cluster, outputs));
         if (!this.finished) break;
       }
       const isOnlyPart = this.alreadyDelivered > 0 || clusters.length < all.length;
-      if (this.finished && !isOnlyPart) this.problems.requireRecords(this.summaries);
+      if (this.finished && !isOnlyPart) this.reading.problems.requireRecords(this.summaries);
       for (const output of outputs) await output.drain(true);
       return await this.summarise(outputs);
     } catch (error) {
       for (const output of outputs) await output.close(false);
       throw error;
     } finally {
-      await reader?.close();
+      await this.reading.close();
     }
   }
 
   private async convertUnlessDelivered(
     cluster: InputCluster,
     outputs: readonly Output[],
-    onProgress: (share: number) => void,
-    receipts: Receipts | undefined,
+    receipts: Receipts,
   ): Promise<void> {
-    if (!receipts) return this.convert(cluster, outputs, onProgress);
     const acknowledge = await receipts.pending(cluster);
     if (!acknowledge) {
       this.alreadyDelivered++;
       return;
     }
     const losses = (): number =>
-      outputs.reduce((sum, output) => sum + output.losses, this.problems.totals.unreadableFiles);
+      outputs.reduce((sum, output) => sum + output.losses, this.reading.problems.totals.unreadableFiles);
     const lossesBefore = losses();
-    await this.convert(cluster, outputs, onProgress);
+    await this.convert(cluster, outputs);
     for (const output of outputs) await output.drain(true);
     const isWhole = this.finished && losses() === lossesBefore && !outputs.some(({ failed }) => failed);
     if (isWhole && this.summaries.at(-1)!.programs.length > 0) await acknowledge();
   }
 
-  private async convert(
-    cluster: InputCluster,
-    outputs: readonly Output[],
-    onProgress: (share: number) => void,
-  ): Promise<void> {
+  private async convert(cluster: InputCluster, outputs: readonly Output[]): Promise<void> {
     const { presentation } = this;
-    const facts = newClusterFacts(cluster.name);
     const telemetry = new Telemetry(
       outputs.map((output) => output.encoder(presentation)),
       presentation,
     );
-    const collector = new SummaryCollector((id) => presentation.id(id));
-    let [foundBytes, readBytes] = [0, 0];
-    const settings: ReadSettings = {
-      ...this.settings,
-      onBytesFound: (bytes) => (foundBytes = bytes),
-      onBytesRead: (bytes) => onProgress(foundBytes > 0 ? Math.min(1, (readBytes += bytes) / foundBytes) : 0),
+    const take = async (findings: readonly Finding[]): Promise<boolean> => {
+      for (const finding of findings) telemetry.add(finding);
+      for (const output of outputs) await output.drain(false);
+      return !this.mustStop(outputs);
     };
-    try {
-      for await (const findings of analyze(cluster, settings, facts)) {
-        for (const finding of findings) {
-          telemetry.add(finding);
-          collector.add(finding);
-        }
-        for (const output of outputs) await output.drain(false);
-        if (this.mustStop(outputs)) break;
-      }
-    } catch (error) {
-      if (!(error instanceof Failure)) throw error;
-      this.problems.add({ severity: 'failure', file: cluster.paths[0] ?? cluster.name, cause: error.message });
-    }
+    this.summaries.push(await this.reading.read(cluster, take, new SummaryCollector((id) => presentation.id(id))));
     telemetry.flush();
     for (const output of outputs) await output.drain(false);
     this.overflowed += telemetry.metrics.overflowed;
-    this.summaries.push(collector.finish(facts));
     if (this.options.signal?.aborted) this.finished = false;
   }
 
@@ -174,17 +140,18 @@ export class Conversion {
     }
     // A run that could read nothing must not replace an earlier run's files with empty ones.
     const complete =
-      finished && (this.problems.totals.unreadableFiles === 0 || clusters.some(({ programs }) => programs.length > 0));
+      finished &&
+      (this.reading.problems.totals.unreadableFiles === 0 || clusters.some(({ programs }) => programs.length > 0));
     const delivery = await Promise.all(outputs.map((output) => output.close(complete)));
     return {
       verdict: overallVerdict(clusters),
       ok:
         finished &&
-        this.problems.totals.unreadableFiles === 0 &&
+        this.reading.problems.totals.unreadableFiles === 0 &&
         outputs.every(({ failed, losses }) => !failed && losses === 0),
       clusters,
       alreadyDelivered,
-      ...this.problems.totals,
+      ...this.reading.problems.totals,
       delivery,
       finished,
       timeShiftSeconds,

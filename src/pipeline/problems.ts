@@ -1,4 +1,4 @@
-import { UsageError, type Problem, type ProblemSink } from '../model/problem.js';
+import { UsageError, type Problem } from '../model/problem.js';
 import type { ClusterSummary, Summary } from '../model/summary.js';
 
 const MAX_LISTED = 100;
@@ -11,19 +11,22 @@ export class ProblemLog {
     problems: [],
   };
 
-  constructor(private readonly listener?: ProblemSink) {}
-
-  readonly add = (problem: Problem): void => {
+  add(problem: Problem): void {
     this.totals[problem.severity === 'damage' ? 'damagedRecords' : 'unreadableFiles']++;
     if (this.totals.problems.length < MAX_LISTED) this.totals.problems.push(problem);
-    this.listener?.(problem);
-  };
+  }
 
   /** Throws unless a control-plane log was among the inputs, or an input could not be read and may have held one. */
   requireRecords(clusters: readonly ClusterSummary[]): void {
     if (this.totals.unreadableFiles > 0 || clusters.some(({ programs }) => programs.length > 0)) return;
-    throw new NoRecords('no Kubernetes or etcd log lines found in the input; docs/inputs.md lists what can be read');
+    const allRefused = this.totals.damagedRecords > 0 && clusters.every(({ input }) => input.files === 0);
+    throw new NoRecords(allRefused);
   }
 }
 
-export class NoRecords extends UsageError {}
+export class NoRecords extends UsageError {
+  /** `explained`: each input has already had a problem of its own reported. */
+  constructor(readonly explained: boolean) {
+    super('no Kubernetes or etcd log lines found in the input; docs/inputs.md lists what can be read');
+  }
+}

@@ -18,6 +18,7 @@ export interface AssignmentCosts {
 
 /** The exact method is cubic, so larger tangles are settled cheapest first. */
 const MAX_EXACT_ITEMS = 48;
+const MAX_OPTIONS_PER_ITEM = 6;
 
 export const pairing = (left: number, right: number, cost: number): Pairing => ({
   left,
@@ -26,21 +27,22 @@ export const pairing = (left: number, right: number, cost: number): Pairing => (
   rivals: undefined,
 });
 
+/** Drops all but the cheapest few of the options from `from` on, which are one item's. A storm on one key has many. */
+export function keepCheapest(options: Pairing[], from: number): void {
+  if (options.length - from <= MAX_OPTIONS_PER_ITEM) return;
+  const own = options.splice(from).sort((a, b) => a.cost - b.cost);
+  options.push(...own.slice(0, MAX_OPTIONS_PER_ITEM));
+}
+
 /** Splits the options into groups that share no item. */
-function tangles(options: readonly Pairing[]): Pairing[][] {
-  const leader = options.map((_, index) => index);
-  const find = (index: number): number => {
-    while (leader[index] !== index) index = leader[index] = leader[leader[index]!]!;
-    return index;
+function tangles(options: readonly Pairing[], leftCount: number, rightCount: number): Iterable<Pairing[]> {
+  const leader = Int32Array.from({ length: leftCount + rightCount }, (_, item) => item);
+  const find = (item: number): number => {
+    while (leader[item] !== item) item = leader[item] = leader[leader[item]!]!;
+    return item;
   };
-  const [byLeft, byRight] = [new Map<number, number>(), new Map<number, number>()];
-  options.forEach(({ left, right }, index) => {
-    leader[find(index)] = find(byLeft.get(left) ?? index);
-    leader[find(index)] = find(byRight.get(right) ?? index);
-    byLeft.set(left, index);
-    byRight.set(right, index);
-  });
-  return [...groupBy(options.keys(), find).values()].map((indexes) => indexes.map((index) => options[index]!));
+  for (const { left, right } of options) leader[find(left)] = find(leftCount + right);
+  return groupBy(options, ({ left }) => find(left)).values();
 }
 
 function optionCounts(options: readonly Pairing[], side: 'left' | 'right'): Uint32Array {
@@ -95,14 +97,16 @@ function leastTotalCost(options: readonly Pairing[], lefts: number[], rights: nu
 
 /** A rival is a free item, or one that could be swapped with its holder, at next to no cost. */
 function markRivals(options: readonly Pairing[], chosen: readonly Pairing[], tie: number): void {
-  const cellOf = (left: number, right: number): number => left * 2 ** 26 + right;
-  const costs = new Map(options.map(({ left, right, cost }) => [cellOf(left, right), cost]));
+  const optionsOf = groupBy(options, ({ left }) => left);
   const byLeft = new Map(chosen.map((option) => [option.left, option]));
   const byRight = new Map(chosen.map((option) => [option.right, option]));
   for (const option of options) {
-    const [own, holder] = [byLeft.get(option.left), byRight.get(option.right)];
+    const own = byLeft.get(option.left);
+    const holder = byRight.get(option.right);
     if (!own || own === option) continue;
-    const holderLoss = holder ? (costs.get(cellOf(holder.left, own.right)) ?? Infinity) - holder.cost : 0;
+    const holderLoss = holder
+      ? (optionsOf.get(holder.left)!.find(({ right }) => right === own.right)?.cost ?? Infinity) - holder.cost
+      : 0;
     if (option.cost - own.cost + holderLoss < tie) (own.rivals ??= []).push(option.right);
   }
 }
@@ -114,7 +118,8 @@ export function assign(options: readonly Pairing[], costs: AssignmentCosts): Pai
   const contested: Pairing[] = [];
   for (const option of options)
     (leftCounts[option.left]! + rightCounts[option.right]! === 2 ? pairs : contested).push(option);
-  for (const tangle of tangles(contested)) {
+  if (contested.length === 0) return pairs;
+  for (const tangle of tangles(contested, leftCounts.length, rightCounts.length)) {
     const lefts = [...new Set(tangle.map(({ left }) => left))];
     const rights = [...new Set(tangle.map(({ right }) => right))];
     const size = Math.max(lefts.length, rights.length);

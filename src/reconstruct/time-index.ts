@@ -82,6 +82,10 @@ export class ContainerIndex {
       const holds = this.startsUs[index]! <= fromUs + slackUs && this.endsUs[index]! >= toUs - slackUs;
       if (holds && !found.includes(index)) found.push(index);
     };
+    if (bucket.indexes.length <= MAX_NEIGHBOURS) {
+      bucket.indexes.forEach(visit);
+      return found;
+    }
     (bucket.byStart ??= new TimeIndex(bucket.indexes, this.startsUs)).near(fromUs, Infinity, slackUs, visit);
     (bucket.byEnd ??= new TimeIndex(bucket.indexes, this.endsUs)).near(toUs, slackUs, Infinity, visit);
     return found;

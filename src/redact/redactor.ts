@@ -44,11 +44,7 @@ export class Redactor {
       name: this.clusterName(name),
       sources: sources.map((source) => this.source(source)),
       input,
-      assumptions: new Set(
-        Array.from(assumptions, (text) =>
-          text.replace(/^.*(?= runs forwards in time)/s, (path) => this.filePath(path)),
-        ),
-      ),
+      assumptions,
       clockSkews: clockSkews.map((skew) => ({
         ...skew,
         etcdFile: this.filePath(skew.etcdFile),

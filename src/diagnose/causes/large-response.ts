@@ -1,3 +1,4 @@
+import { SECOND_NS } from '../../model/time.js';
 import { evidenceFrom, lengthOf, sumNs, type Diagnoser, type Episode } from '../diagnosis.js';
 
 /** Others suffer a little from a large list too, through the CPU. */
@@ -15,10 +16,17 @@ function findInStorage({ requests, etcdLog }: Episode): 'shown' | 'likely' | und
   return etcdLog === 'covers' && otherEtcdNs < allNs / 2 ? 'likely' : undefined;
 }
 
+/** Up to half a second of storage time prints nothing, so a briefer list needs etcd's word that all was well. */
+function findInResponse({ requests, etcdLog, events }: Episode): 'shown' | 'likely' | undefined {
+  if (requests.some(({ shown }) => shown)) return 'shown';
+  const etcdWasWell = etcdLog === 'covers' && events.length === 0 && sumNs(requests, ({ etcdNs }) => etcdNs) === 0;
+  return etcdWasWell || requests[0]!.durationNs >= SECOND_NS ? 'likely' : undefined;
+}
+
 export const largeResponse: Diagnoser = (episode) => {
   const { symptom, requests } = episode;
-  const inResponse = requests.some(({ shown }) => shown) ? 'shown' : 'likely';
-  const confidence = symptom === 'response' ? inResponse : symptom === 'storage' ? findInStorage(episode) : undefined;
+  const confidence =
+    symptom === 'response' ? findInResponse(episode) : symptom === 'storage' ? findInStorage(episode) : undefined;
   if (!confidence) return undefined;
   const lists = requests.filter(({ access }) => access === 'list');
   return {

@@ -15,7 +15,9 @@ export const leaderElection: Diagnoser = (episode) => {
     explanation: 'etcd had lost its leader. Reads waited for a new one, and writes sent to the old one timed out.',
     nextStep: "Read the old leader's log up to this time, and check its host and the network between members.",
     evidence: [
-      ...evidenceFrom(elections, (election) => `a leader was elected after ${lengthOf(election)}`),
+      ...evidenceFrom(elections, (election) =>
+        election.endUs > election.startUs ? `a leader was elected after ${lengthOf(election)}` : 'the leader changed',
+      ),
       ...evidenceFrom(eventsOf(episode, 'peer_lost').slice(0, 1), () => 'a peer stopped answering'),
     ],
   };

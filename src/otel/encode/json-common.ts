@@ -13,7 +13,7 @@ export const jsonString = (text: string): string =>
 export function jsonValue(value: string | number | boolean): string {
   if (typeof value === 'string') return `{"stringValue":${jsonString(value)}}`;
   if (typeof value === 'boolean') return `{"boolValue":${value}}`;
-  return Number.isInteger(value) && value >= 0 ? `{"intValue":"${value}"}` : `{"doubleValue":${value}}`;
+  return Number.isInteger(value) ? `{"intValue":"${value}"}` : `{"doubleValue":${value}}`;
 }
 
 export const jsonAttribute = (name: string, value: string): string => `{"key":${jsonString(name)},"value":${value}}`;

@@ -41,6 +41,7 @@ export class ProtoBuffer {
   }
 
   varint(value: number): void {
+    if (value < 0) return this.negativeVarint(value);
     for (; value > 0x7fffffff; value = Math.floor(value / 128)) this.byte((value % 128) | 128);
     for (; value > 127; value >>>= 7) this.byte((value & 127) | 128);
     this.byte(value);
@@ -117,6 +118,12 @@ export class ProtoBuffer {
     this.length = opened - lengthBytes;
     this.varint(size);
     this.length = end;
+  }
+
+  private negativeVarint(value: number): void {
+    let bits = BigInt.asUintN(64, BigInt(value));
+    for (; bits > 127n; bits >>= 7n) this.byte(Number(bits & 127n) | 128);
+    this.byte(Number(bits));
   }
 
   private ascii(text: string): boolean {

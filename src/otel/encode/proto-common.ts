@@ -19,7 +19,7 @@ export function writeAnyValue(out: ProtoBuffer, tag: number, value: string | num
   out.reserve(0);
   const opened = out.open(tag);
   if (typeof value === 'string') out.string(ANY_VALUE.string, value);
-  else if (typeof value === 'boolean' || (Number.isInteger(value) && value >= 0)) {
+  else if (typeof value === 'boolean' || Number.isInteger(value)) {
     out.byte(typeof value === 'boolean' ? ANY_VALUE.bool : ANY_VALUE.int);
     out.varint(Number(value));
   } else {

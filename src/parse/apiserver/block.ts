@@ -91,7 +91,10 @@ export function parseBlock(block: BlockText, minorVersion: number | undefined): 
   }
 
   const id = contentId('', Number(block.number), start.wallUs, Math.floor(header.totalNs / MILLISECOND_NS));
-  const interval = intervalFrom(start.wallUs, shiftNs, totalNs);
+  const printedOffsetUs = block.printed?.offsetUs;
+  // If the clock was changed during the request, the time of its printing is the one that fits the lines around it.
+  const startWallUs = start.wallUs - (clocks && (start.offsetUs ?? printedOffsetUs) === undefined ? clocks.zoneUs : 0);
+  const interval = intervalFrom(startWallUs, shiftNs, totalNs);
   const operation = newOperation(id, UNSETTLED, block.line, spanName(api.action, api.resource), interval);
   if (api.auditId !== undefined) operation.traceId = auditTraceId(api.auditId);
   if (truncated) operation.timing = 'estimated';
@@ -102,10 +105,9 @@ export function parseBlock(block: BlockText, minorVersion: number | undefined): 
   operation.error = raiseErrors(items.parts);
   operation.api = api;
 
-  const printedOffsetUs = block.printed?.offsetUs;
   const offsetUs =
     start.offsetUs ?? (clocks && printedOffsetUs !== undefined ? printedOffsetUs + clocks.zoneUs : undefined);
-  const wallUs = start.wallUs + Math.floor((shiftNs + totalNs) / 1000);
+  const wallUs = startWallUs + Math.floor((shiftNs + totalNs) / 1000);
   let damage = truncated ? 'it is cut off before its END line, so its total is in whole milliseconds' : undefined;
   if (items.unreadableLines > 0) damage = `${counted(items.unreadableLines, 'line')} of it could not be read`;
   return { operation, stamp: { wallUs, offsetUs, hasYear: true, resolutionUs: 1 }, program: programOf(api), damage };

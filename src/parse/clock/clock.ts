@@ -7,6 +7,7 @@ import { formatOffset, type Zone } from './zone.js';
 const ZONE_STEP_US = 15 * MINUTE_US;
 /** A wrapper stamps a line as it passes. One that is further off was added later, and tells nothing of the zone. */
 const WRAPPER_DELAY_US = 30 * SECOND_US;
+const MAX_TRUST = 100;
 const MAX_WRITERS = 10_000;
 
 /** The zone offset between two readings of one moment, if that is all that parts them. */
@@ -23,7 +24,8 @@ export class Clock {
   previousUs: Micros | undefined;
   /** The zone of a wrapper that prints none, learnt from zoned lines inside it. */
   private wrapperOffsetUs: number | undefined;
-  private wrapperIsLate = false;
+  /** Lines that fit their wrapper's time, less those that did not. Below zero, a fit is mere chance. */
+  private wrapperTrust = 0;
   readonly offsetByWriter = new Map<string, number>();
   private readonly notedOffsets = new Set<number | undefined>();
 
@@ -35,7 +37,7 @@ export class Clock {
   /** Takes note of what a line tells. Returns its zone offset if the line alone settles that. */
   learn({ stamp, wrapperStamp, origin }: Draft): number | undefined {
     if (stamp.hasYear) this.referenceUs = stamp.wallUs;
-    else if (wrapperStamp?.hasYear && (!this.wrapperIsLate || this.referenceUs === undefined)) {
+    else if (wrapperStamp?.hasYear && (this.wrapperTrust >= 0 || this.referenceUs === undefined)) {
       this.referenceUs = wrapperStamp.wallUs;
     } else if (this.referenceUs !== undefined) this.referenceUs = inNearestYear(stamp.wallUs, this.referenceUs);
 
@@ -44,9 +46,16 @@ export class Clock {
       const [wallUs, wrapperWallUs] = [this.wallUs(stamp), this.wallUs(wrapperStamp)];
       if (offsetUs !== undefined) {
         if (wrapperStamp.offsetUs === undefined) this.wrapperOffsetUs = zoneBetween(wrapperWallUs, wallUs - offsetUs);
-      } else if (wrapperStamp.offsetUs !== undefined && !this.wrapperIsLate) {
+      } else if (wrapperStamp.offsetUs !== undefined) {
         offsetUs = zoneBetween(wallUs, wrapperWallUs - wrapperStamp.offsetUs);
-        if (offsetUs === undefined) this.distrustWrapper();
+        this.wrapperTrust = Math.max(
+          -MAX_TRUST,
+          Math.min(MAX_TRUST, this.wrapperTrust + (offsetUs === undefined ? -1 : 1)),
+        );
+        if (this.wrapperTrust <= 0) {
+          offsetUs = undefined;
+          this.offsetByWriter.delete(origin.key);
+        }
       }
     }
     if (offsetUs !== undefined && this.offsetByWriter.size < MAX_WRITERS) this.offsetByWriter.set(origin.key, offsetUs);
@@ -73,11 +82,6 @@ export class Clock {
   private offsetByWrapper({ wrapperStamp }: Draft, wallUs: Micros): number | undefined {
     if (!wrapperStamp || wrapperStamp.offsetUs !== undefined || this.wrapperOffsetUs === undefined) return undefined;
     return zoneBetween(wallUs, this.wallUs(wrapperStamp) - this.wrapperOffsetUs);
-  }
-
-  /** If no line has matched its wrapper yet, later matches would be chance. */
-  private distrustWrapper(): void {
-    this.wrapperIsLate = this.offsetByWriter.size === 0;
   }
 
   private noteOffset(offsetUs: number | undefined): void {

@@ -87,10 +87,7 @@ export class StreamedLog implements Feed {
     const { records } = this;
     const { atUs } = record;
     if (atUs < this.settledUs && record.kind !== 'tick') {
-      assume(
-        this.facts,
-        `${record.stream.file.path} runs forwards in time; it steps back in places, where joins may be missed`,
-      );
+      assume(this.facts, 'large logs run forwards in time, but one steps back in places, where joins may be missed');
     }
     let place = records.push(record) - 1;
     for (; place > this.settled && records[place - 1]!.atUs > atUs; place--) records[place] = records[place - 1]!;

@@ -3,7 +3,7 @@ import type { OperationRecord } from '../../model/record.js';
 import type { Source } from '../../model/source.js';
 import type { SkewSummary } from '../../model/summary.js';
 import { MILLISECOND_NS, MILLISECOND_US, SECOND_US, type Micros } from '../../model/time.js';
-import { assign, pairing, type Pairing } from '../assignment.js';
+import { assign, keepCheapest, pairing, type Pairing } from '../assignment.js';
 import { ContainerIndex, groupBy } from '../time-index.js';
 import { estimateSkew } from './clock-skew.js';
 import type { Family } from './family.js';
@@ -72,10 +72,12 @@ export class EtcdJoiner {
 
     const options: Pairing[] = [];
     records.forEach((record, left) => {
+      const firstOption = options.length;
       for (const side of sides) {
         for (const { index, cost } of this.fits(record, side, 'single'))
           options.push(pairing(left, side.firstSingle + index, cost));
       }
+      keepCheapest(options, firstOption);
     });
     for (const { left, right, rivals = [] } of assign(options, COSTS)) {
       this.settle(
@@ -120,7 +122,8 @@ export class EtcdJoiner {
     for (const key of slotKeysOf(operation.etcd!)) {
       for (const index of side[kind].holding(key, fromUs, heldUntilUs, slackUs)) {
         const slot = side.slots[kind][index]!;
-        const [startGapUs, endGapUs] = [fromUs - slot.fromUs, slot.toUs - toUs];
+        const startGapUs = fromUs - slot.fromUs;
+        const endGapUs = slot.toUs - toUs;
         if (key === KEYLESS_WRITE && Math.max(startGapUs, endGapUs) > KEYLESS_GAP_US) continue;
         // An apply is the last part of a write, so only its end tells.
         if (this.isFree(slot, kind, operation, fromUs, toUs))

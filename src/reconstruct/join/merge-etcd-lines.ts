@@ -1,7 +1,7 @@
 import { isRaftWait, type EtcdCall, type Operation } from '../../model/operation.js';
 import type { OperationRecord } from '../../model/record.js';
 import { MILLISECOND_US, endUs, type Micros } from '../../model/time.js';
-import { assign, pairing, type Pairing } from '../assignment.js';
+import { assign, keepCheapest, pairing, type Pairing } from '../assignment.js';
 import { TimeIndex } from '../time-index.js';
 
 /** One etcd line in the window, and what has been merged into it. */
@@ -103,6 +103,7 @@ function merge(keepers: EtcdLine[], others: EtcdLine[], rule: MergeRule, mark: '
   const options: Pairing[] = [];
   others.forEach(({ record: { operation: other, resolutionUs } }, left) => {
     const atUs = rule.otherUs(other);
+    const firstOption = options.length;
     index.near(atUs, REACH_US, REACH_US, (right) => {
       const keeper = keepers[right]!.record.operation;
       if (!mayBeOneRequest(keeper.etcd!, other.etcd!)) return;
@@ -118,6 +119,7 @@ function merge(keepers: EtcdLine[], others: EtcdLine[], rule: MergeRule, mark: '
         pairing(left, right, 2 * Math.sqrt(gapUs) + Math.sqrt(Math.abs(rule.surplusNs(keeper, other)) / 1000)),
       );
     });
+    keepCheapest(options, firstOption);
   });
   for (const { left, right } of assign(options, { unpaired: REACH_US, tie: 0 })) {
     absorb(keepers[right]!.record.operation, others[left]!.record.operation);

@@ -20,7 +20,7 @@ const SAME_EVENT_US = 4 * SECOND_US;
 /** Joins are made in rounds over many records, which is faster and lets each see its competitors. */
 const MIN_ROUND_RECORDS = 400;
 /** In a storm the window shrinks rather than memory growing. */
-const MAX_WAITING_RECORDS = 100_000;
+const MAX_WAITING_RECORDS = 40_000;
 const MAX_DEPARTED_RECORDS = 5_000;
 export const BURST_GAP_US = 20 * MILLISECOND_US;
 const MAX_BURST_RECORDS = 500;

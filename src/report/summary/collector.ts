@@ -149,7 +149,12 @@ export class SummaryCollector {
   private addStart(root: Activity): void {
     if (this.counts.startCount++ >= MAX_LISTED) return;
     const boots = root.kind === 'bootstrap' ? [root] : root.children;
-    const [longest] = boots.flatMap(({ children }) => children).sort((a, b) => b.durationNs - a.durationNs);
+    // A wait for a cache runs beside other phases, and mostly waits for them. It counts if the start waited for it.
+    const [longest] = boots
+      .flatMap((boot) =>
+        boot.children.filter((phase) => !phase.name.startsWith('sync ') || endUs(phase) === endUs(boot)),
+      )
+      .sort((a, b) => b.durationNs - a.durationNs);
     const latestTries = new Map(boots.map((boot) => [boot.stream.source, boot]));
     this.starts.push({
       programs: [...new Set(boots.map(({ stream }) => stream.source.program))],

@@ -26,9 +26,17 @@ function stallVerdict(cluster: Facts): string {
       : `No stalls; ${counted(slowRequests, 'slow request')}, all brief.`;
   }
   const causes = (Object.entries(stalledSecondsByCause) as [StallCause, number][]).sort((a, b) => b[1] - a[1]);
+  const isOnlyLikely = (cause: StallCause): boolean =>
+    cluster.stalls.some((stall) => stall.cause === cause) &&
+    !cluster.stalls.some((stall) => stall.cause === cause && stall.confidence === 'shown');
   const named = causes
     .slice(0, 3)
-    .map(([cause, time]) => causeName(cause) + (causes.length > 1 ? ` ${formatSeconds(time)}` : ''));
+    .map(
+      ([cause, time]) =>
+        (isOnlyLikely(cause) ? 'likely ' : '') +
+        causeName(cause) +
+        (causes.length > 1 ? ` ${formatSeconds(time)}` : ''),
+    );
   const share = `${formatSeconds(stalledSeconds)} of ${formatSeconds(seconds)}`;
   const opening = isCalm(cluster)
     ? `Mostly healthy: ${counted(stallCount, 'brief stall')}, ${share}`

@@ -122,12 +122,11 @@ describe('Redactor', () => {
     assert.equal(redactor.facts({ ...newClusterFacts('c'), sources: [stream.source] }).sources[0], first!.source);
   });
 
-  it('hides the files in assumptions and clock skews', () => {
+  it('hides the files in clock skews', () => {
     const facts = newClusterFacts('c');
-    facts.assumptions.add('cp-1/etcd.log runs forwards in time; it steps back in places');
     facts.clockSkews.push({ etcdFile: 'cp-1/etcd.log', apiserverFile: 'cp-1/api.log', seconds: 1, requests: 9 });
-    const { assumptions, clockSkews } = new Redactor().facts(facts);
-    assert.doesNotMatch(JSON.stringify([...assumptions, clockSkews]), /cp-1/);
+    const { clockSkews } = new Redactor().facts(facts);
+    assert.doesNotMatch(JSON.stringify(clockSkews), /cp-1/);
   });
 
   it('takes its key from RETROSPAN_REDACT_KEY', () => {

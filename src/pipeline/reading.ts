@@ -1,0 +1,98 @@
+import { newClusterFacts } from '../model/cluster-facts.js';
+import type { Finding } from '../model/finding.js';
+import type { InputCluster } from '../model/input.js';
+import { Failure, type Problem, type ProblemSink } from '../model/problem.js';
+import type { ClusterSummary } from '../model/summary.js';
+import { discoverClusters } from '../read/discover.js';
+import type { Redactor } from '../redact/redactor.js';
+import { SummaryCollector } from '../report/summary/collector.js';
+import { analyze } from './analyze.js';
+import { readSettings, type InputOptions, type ReadSettings } from './input-options.js';
+import { ProblemLog } from './problems.js';
+import { ReaderThread, wantsReaderThread } from './threads/reader-thread.js';
+
+export interface ReadingOptions extends InputOptions {
+  /** Stops the run. */
+  signal?: AbortSignal;
+  /** Told of each damaged record and unreadable file as it is met. */
+  onProblem?: ProblemSink;
+  /** Told how much of the input has been read, from 0 to 1. */
+  onProgress?: (share: number) => void;
+}
+
+/** Reads the clusters of a batch run, and accounts for what could not be read. */
+export class Reading {
+  readonly problems = new ProblemLog();
+  readonly settings: ReadSettings;
+  private redactor: Redactor | undefined;
+  private thread: ReaderThread | undefined;
+  private planned: readonly InputCluster[] = [];
+
+  /** Throws UsageError for a bad option. */
+  constructor(
+    private readonly options: ReadingOptions,
+    keepText = false,
+  ) {
+    const onProblem: ProblemSink = (problem) => {
+      this.problems.add(problem);
+      options.onProblem?.(problem);
+    };
+    this.settings = { ...readSettings(options, onProblem), keepText, signal: options.signal };
+  }
+
+  shownPath(path: string): string {
+    return this.redactor?.filePath(path) ?? path;
+  }
+
+  async discover(inputs: readonly string[]): Promise<InputCluster[]> {
+    if (this.options.redact) this.redactor ??= new (await import('../redact/redactor.js')).Redactor();
+    return discoverClusters(inputs, this.options, (problem) => this.addProblem(problem));
+  }
+
+  /** Tells which clusters `read` will get, in their order, and whether it may pass over some. Call `close` after. */
+  plan(clusters: readonly InputCluster[], { maySkip = false } = {}): void {
+    this.planned = clusters;
+    if (wantsReaderThread(clusters, process.env)) this.thread = new ReaderThread(maySkip ? [] : clusters);
+  }
+
+  /** Hands on a cluster's findings, and waits for `take` after each batch. If that gives false, the run must end. */
+  async read(
+    cluster: InputCluster,
+    take: (findings: Finding[]) => boolean | Promise<boolean>,
+    collector = new SummaryCollector(),
+  ): Promise<ClusterSummary> {
+    const { onProgress } = this.options;
+    const [facts, index] = [newClusterFacts(cluster.name), this.planned.indexOf(cluster)];
+    let [foundBytes, readBytes] = [0, 0];
+    const settings: ReadSettings = {
+      ...this.settings,
+      read: this.thread?.read,
+      onBytesFound: (bytes) => (foundBytes = bytes),
+      onBytesRead: (bytes) =>
+        onProgress?.(
+          (index + (foundBytes > 0 ? Math.min(1, (readBytes += bytes) / foundBytes) : 0)) / this.planned.length,
+        ),
+    };
+    try {
+      for await (const findings of analyze(cluster, settings, facts)) {
+        for (const finding of findings) collector.add(finding);
+        if (!(await take(findings))) break;
+      }
+    } catch (error) {
+      if (!(error instanceof Failure)) throw error;
+      this.addProblem({ severity: 'failure', file: cluster.key, cause: error.message });
+    }
+    return collector.finish(facts);
+  }
+
+  async close(): Promise<void> {
+    await this.thread?.close();
+  }
+
+  /** For problems that do not pass through `analyze`, which redacts its own. */
+  private addProblem(problem: Problem): void {
+    this.problems.add(this.redactor?.problem(problem) ?? problem);
+    // The user needs the true path to mend a mistyped input.
+    this.options.onProblem?.(problem);
+  }
+}

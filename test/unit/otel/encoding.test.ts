@@ -1,0 +1,101 @@
+import assert from 'node:assert/strict';
+import { ProtobufMetricsSerializer, ProtobufTraceSerializer } from '@opentelemetry/otlp-transformer';
+import { newClusterFacts } from '../../../src/model/cluster-facts.js';
+import type { Encoding, Payload } from '../../../src/model/payload.js';
+import { otlpEncoder } from '../../../src/otel/encoder.js';
+import { Presentation } from '../../../src/otel/presentation.js';
+import { sdkEncoder } from '../../../src/otel/sdk-objects.js';
+import { Telemetry } from '../../../src/otel/telemetry.js';
+import { analyze } from '../../../src/pipeline/analyze.js';
+import { readSettings } from '../../../src/pipeline/input-options.js';
+import { discoverClusters } from '../../../src/read/discover.js';
+import { block, handlerFields, step } from '../../support/logs.js';
+import { itemsOf } from '../../support/otlp-schema.js';
+import { folderWith } from '../../support/run.js';
+
+/** The SDK cannot tell a whole number of seconds from an integer. */
+function assertSameItems(actual: object[], expected: object[]) {
+  const [left, right] = [actual, expected].map((items) =>
+    items.map((item) => JSON.stringify(item).replace(/"intValue":"(-?\d+)"/g, '"doubleValue":$1')).sort(),
+  );
+  assert.equal(left.length, right.length);
+  left.forEach((item, index) => assert.equal(item, right[index]));
+}
+
+describe('the OTLP encoders', () => {
+  const official = { traces: [], metrics: [] };
+  const payloads: Record<Encoding, Payload[]> = { protobuf: [], json: [] };
+  const own = (encoding: Encoding, signal: string, from = payloads[encoding]) =>
+    from
+      .filter((payload) => payload.signal === signal)
+      .flatMap((payload) => itemsOf(payload.signal, encoding, payload.body));
+
+  before(async () => {
+    // Texts on both sides of each length at which protobuf needs another byte, and ones that JSON must escape.
+    const awkward = [100, 127, 128, 2000].map((length, index) =>
+      block(
+        'Get',
+        handlerFields('pods/a/b', 'GET', { client: `é"\\\u0001😀${'x'.repeat(length)}` }),
+        index * 1000,
+        index * 1000 + 600,
+        step('failed', 0, 1, `err:${'€'.repeat(9 * length)}`),
+      ),
+    );
+    const inputs = [
+      'examples/cluster',
+      folderWith({ 'kube-apiserver.log': awkward }),
+      'test/fixtures/formats/k8s-1.14-started/input.log',
+    ];
+    const presentation = new Presentation({ OTEL_RESOURCE_ATTRIBUTES: 'team=a%2Cb' }, -86_400_000_000);
+    const encoders = [
+      sdkEncoder(
+        presentation,
+        (spans) =>
+          official.traces.push(...itemsOf('traces', 'protobuf', ProtobufTraceSerializer.serializeRequest(spans)!)),
+        (metrics) =>
+          official.metrics.push(
+            ...itemsOf('metrics', 'protobuf', ProtobufMetricsSerializer.serializeRequest(metrics)!),
+          ),
+      ),
+      ...(['protobuf', 'json'] as const).map((encoding) =>
+        otlpEncoder(
+          () => encoding,
+          presentation,
+          (payload) => payloads[encoding].push(payload),
+        ),
+      ),
+    ];
+    for (const cluster of await discoverClusters(inputs, {}, assert.fail)) {
+      const telemetry = new Telemetry(encoders, presentation);
+      for await (const findings of analyze(cluster, readSettings({}, assert.fail), newClusterFacts(cluster.name)))
+        findings.forEach((finding) => telemetry.add(finding));
+      telemetry.flush();
+    }
+  });
+
+  for (const encoding of ['protobuf', 'json'] as const) {
+    it(`write the spans in ${encoding} that the official serializer does`, () => {
+      assert.ok(official.traces.length > 700);
+      assertSameItems(own(encoding, 'traces'), official.traces);
+    });
+
+    it(`write its metrics too in ${encoding}, and exemplars that point at spans`, () => {
+      const points = own(encoding, 'metrics');
+      assertSameItems(
+        points.map((point) => (point.exemplars ? { ...point, exemplars: [] } : point)),
+        official.metrics,
+      );
+      const spanIds = new Set(official.traces.map(({ traceId, spanId }) => traceId + spanId));
+      const exemplars = points.flatMap((point) => point.exemplars ?? []);
+      assert.ok(exemplars.length > 100 && exemplars.every(({ traceId, spanId }) => spanIds.has(traceId + spanId)));
+    });
+
+    it(`split a ${encoding} request down to single items, losing none`, () => {
+      const pieces = (payload: Payload): Payload[] => payload.split()?.flatMap(pieces) ?? [payload];
+      const singles = payloads[encoding].flatMap(pieces);
+      assert.ok(singles.every(({ items }) => items === 1));
+      for (const signal of ['traces', 'metrics'])
+        assertSameItems(own(encoding, signal, singles), own(encoding, signal));
+    });
+  }
+});
