@@ -1,5 +1,6 @@
 import { ExportResultCode, type ExportResult } from '@opentelemetry/core';
 import type { LogRecordExporter, ReadableLogRecord } from '@opentelemetry/sdk-logs';
+import { setImmediate } from 'node:timers/promises';
 import type { Exporters } from '../export/sdk-exporters.js';
 import { Failure, UsageError, type ProblemSink } from '../model/problem.js';
 import type { Micros } from '../model/time.js';
@@ -11,6 +12,8 @@ import { batchesOf } from './receive/batches.js';
 import { Router } from './receive/router.js';
 
 const TICK_MS = 250;
+/** The batch processor's default size. */
+const FULL_BATCH_RECORDS = 512;
 
 export interface LogExporterOptions extends Omit<InputOptions, 'clusterDepth'>, Exporters {
   /** Told of each damaged record. */
@@ -32,6 +35,7 @@ export class RetrospanLogExporter implements LogRecordExporter {
   private batchCount = 0;
   private lastDrain = Promise.resolve();
   private openDrains = 0;
+  private openFullBatches = 0;
   private reportedLosses = 0;
   private ending: Promise<void> | undefined;
 
@@ -56,6 +60,8 @@ export class RetrospanLogExporter implements LogRecordExporter {
   /** Exports every span that has an end. An unfinished block or start stays open. */
   async forceFlush(): Promise<void> {
     if (this.ending) return this.ending;
+    // The batch processor also calls this to hurry each batch along. A flush then would part records from their partners.
+    if (this.openFullBatches > 0) return this.lastDrain;
     this.engine.flush();
     await this.drain();
     await Promise.all(this.givenExporters.map(async (exporter) => exporter.forceFlush?.()));
@@ -81,8 +87,11 @@ export class RetrospanLogExporter implements LogRecordExporter {
       observedUs: microsOf(hrTimeObserved),
     }));
     for (const batch of batchesOf(received)) this.router.route(batch, this.batchCount++);
+    const isFull = records.length >= FULL_BATCH_RECORDS;
+    if (isFull) this.openFullBatches++;
     // A loop that emits without ever yielding to timers must not fill memory.
-    await (this.batchCount % 64 === 0 || records.length > 1 ? this.advance() : this.lastDrain);
+    await (isFull || this.batchCount % FULL_BATCH_RECORDS === 0 ? this.advance() : this.lastDrain);
+    if (isFull) await setImmediate().then(() => this.openFullBatches--);
     this.throwIfLost();
   }
 

@@ -41,7 +41,12 @@ export function openFollow(
     ...['traces.jsonl', 'metrics.jsonl'].map((name) => resolve(out, name)),
   ];
   const settings = { inputs: inputs.map((input) => resolve(input)), ownPaths, clusterDepth };
-  return LiveRun.open('follow', options, env, (engine, state) => new Follower(settings, engine, state));
+  return LiveRun.open('follow', options, env, async (engine, state) => {
+    const follower = new Follower(settings, engine, state);
+    // The first checkpoint must tell the old rotated files from any that come later.
+    await follower.look();
+    return follower;
+  });
 }
 
 export function openReceive(

@@ -64,6 +64,7 @@ export class LiveRun<M extends Mode, I extends Intake<StateOf<M>>> {
   private readonly giveUp = new AbortController();
   private readonly gathered: EncodedPayload[] = [];
   private generation = 0;
+  private isBehind = false;
   private committedAtMs = -Infinity;
   private steppedAtMs: number;
   private caughtUpAtMs: number;
@@ -131,14 +132,14 @@ export class LiveRun<M extends Mode, I extends Intake<StateOf<M>>> {
     }
   }
 
-  /** Resolves to whether more is waiting to be read. */
-  async step(lookNow = false): Promise<boolean> {
+  /** Resolves to whether more is waiting to be read. `isLast` looks at once, and reads even if the outbox is full. */
+  async step(isLast = false): Promise<boolean> {
     const { engine, outbox, context } = this;
     this.steppedAtMs = context.nowMs();
     try {
       if (this.sender.failure) throw this.sender.failure;
-      if (outbox.isFull) return false;
-      const isBehind = await this.intake.read(lookNow);
+      if (outbox.isFull && !isLast) return false;
+      const isBehind = (this.isBehind = await this.intake.read(isLast));
       if (!isBehind) this.caughtUpAtMs = this.steppedAtMs;
       engine.advance();
 
@@ -162,7 +163,8 @@ export class LiveRun<M extends Mode, I extends Intake<StateOf<M>>> {
   async finish(): Promise<boolean> {
     const untilMs = this.context.nowMs() + LAST_READ_MS;
     for (let isFirst = true; (await this.step(isFirst)) && this.context.nowMs() < untilMs;) isFirst = false;
-    if (!this.outbox.isFull) this.engine.flush();
+    if (this.isBehind) this.context.onNote('stopped in a backlog; the next run will go on from here');
+    this.engine.flush();
     await this.commit().catch((error: unknown) => {
       throw asStateFailure(this.options.stateFolder, error);
     });

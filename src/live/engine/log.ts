@@ -13,7 +13,7 @@ import { LogFile, type Piece } from './log-file.js';
 import type { Chunk, Trail } from './trail.js';
 
 /** A block or split line whose rest has not come by then is taken as cut off. */
-const UNFINISHED_MS = 60_000;
+export const UNFINISHED_MS = 60_000;
 /** In a backlog the clock tells nothing, so distance has to. */
 const UNFINISHED_LINES = 50_000;
 /** How long to wait for a line to prove the rest of a wrapped one. */

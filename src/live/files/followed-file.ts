@@ -4,7 +4,7 @@ import { causeOf } from '../../read/errors.js';
 import { MAX_RECORD_CHARS } from '../../unwrap/limits.js';
 import type { Context } from '../engine/context.js';
 import type { LogFile } from '../engine/log-file.js';
-import type { LiveLog } from '../engine/log.js';
+import { UNFINISHED_MS, type LiveLog } from '../engine/log.js';
 import { HEAD_BYTES, OpenFile, hashOf, type Head } from './content.js';
 import { hasVanished, type Sighting } from './finder.js';
 
@@ -14,7 +14,7 @@ const LINGER_MS = 60_000;
 const AWAITED_MS = 1_000;
 const LOST_MS = 5_000;
 const FORGOTTEN_MS = 10 * 60_000;
-const NEWLINE = 10;
+const [NEWLINE, OPENING_BRACE, CLOSING_BRACE] = [10, 123, 125];
 const NOTHING = Buffer.alloc(0);
 
 export interface FileState {
@@ -23,12 +23,24 @@ export interface FileState {
   head: { offsetBytes: number; lengthBytes: number; hash: string };
   offsetBytes: number;
   line: number;
+  /** The line before the offset was taken before its line break came. */
+  awaitsLineBreak: boolean;
   /** It is known to hold more than what lies before the offset. */
   hasUnread: boolean;
   /** What it looked like when it had been read to its end and closed. */
   finishedAs: string | undefined;
   /** It was an old rotated file when following began, and nobody asked for it. */
   passedOver: boolean;
+}
+
+/** Logs that were copied out often lack their last line break. */
+function endsRecord(line: Buffer): boolean {
+  if (line[0] !== OPENING_BRACE) return line.toString('latin1', Math.max(0, line.length - 5)) === '] END';
+  try {
+    return line.at(-1) === CLOSING_BRACE && JSON.parse(line.toString()) !== undefined;
+  } catch {
+    return false;
+  }
 }
 
 /** One file's content, under whatever name and packing it goes by. */
@@ -64,14 +76,31 @@ export class FollowedFile {
     passedOver: boolean,
   ): FileState {
     const head = { offsetBytes, lengthBytes: bytes.length, hash: hashOf(bytes) };
-    return { name, inode, head, offsetBytes, line: 1, hasUnread: false, finishedAs: undefined, passedOver };
+    return {
+      name,
+      inode,
+      head,
+      offsetBytes,
+      line: 1,
+      awaitsLineBreak: false,
+      hasUnread: false,
+      finishedAs: undefined,
+      passedOver,
+    };
   }
 
   get state(): FileState {
     const [oldest] = this.text.chunks;
     const line = this.text.resumeLine;
     if (!oldest) return { ...this.known, line };
-    return { ...this.known, line, offsetBytes: oldest.offsetBytes, hasUnread: true, finishedAs: undefined };
+    return {
+      ...this.known,
+      line,
+      offsetBytes: oldest.offsetBytes,
+      awaitsLineBreak: false,
+      hasUnread: true,
+      finishedAs: undefined,
+    };
   }
 
   get inode(): string {
@@ -200,6 +229,12 @@ export class FollowedFile {
   private take(bytes: Buffer): void {
     this.grewAtMs = this.context.nowMs();
     this.known.finishedAs = undefined;
+    if (this.known.awaitsLineBreak) {
+      const breakBytes = /^\r?\n?/.exec(bytes.toString('latin1', 0, 2))![0].length;
+      this.known.awaitsLineBreak = false;
+      this.known.offsetBytes += breakBytes;
+      bytes = bytes.subarray(breakBytes);
+    }
     const end = bytes.lastIndexOf(NEWLINE) + 1;
     const all = this.rest.length === 0 ? bytes : Buffer.concat([this.rest, bytes]);
     const wholeBytes = end > 0 ? this.rest.length + end : all.length > MAX_RECORD_CHARS ? all.length : 0;
@@ -214,12 +249,17 @@ export class FollowedFile {
 
   private async reachEnd(open: OpenFile): Promise<void> {
     const { stats, signature } = open;
-    const isIdle =
-      this.context.nowMs() - this.grewAtMs > LINGER_MS && stats.size <= this.known.offsetBytes + this.rest.length;
-    const isOver = !this.isPlain || (isIdle && (this.isSuperseded || !this.sighting));
-    if (this.rest.length > 0 && (isOver || this.isSuperseded)) {
+    const hasGrown = this.isPlain && stats.size > this.known.offsetBytes + this.rest.length;
+    const idleMs = hasGrown ? 0 : this.context.nowMs() - this.grewAtMs;
+    const isOver = !this.isPlain || (idleMs > LINGER_MS && (this.isSuperseded || !this.sighting));
+    if (
+      this.rest.length > 0 &&
+      !hasGrown &&
+      (isOver || this.isSuperseded || idleMs > UNFINISHED_MS || endsRecord(this.rest))
+    ) {
       this.pass(`${this.rest.toString()}\n`, this.rest.length);
       this.rest = NOTHING;
+      this.known.awaitsLineBreak = true;
     }
     this.known.hasUnread = this.rest.length > 0;
     if (!isOver) return;

@@ -112,7 +112,8 @@ export class Follower implements Intake<FollowerState> {
     for (const file of this.files) await file.close();
   }
 
-  private async look(): Promise<void> {
+  /** Finds the files that are new, and those that have moved. */
+  async look(): Promise<void> {
     const sightings = this.finder.find([...this.logs.values()]);
     const unclaimed = new Map(sightings.toReversed().map((sighting) => [sighting.inode, sighting]));
     for (const file of this.files) {

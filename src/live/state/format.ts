@@ -239,6 +239,7 @@ export function checkpointCodec(tables: Tables): Codec<Checkpoint> {
     head: struct({ offsetBytes: number, lengthBytes: number, hash: text }),
     offsetBytes: number,
     line: number,
+    awaitsLineBreak: flag,
     hasUnread: flag,
     finishedAs: maybeText,
     passedOver: flag,

@@ -1,0 +1,216 @@
+import assert from 'node:assert/strict';
+import { createHash } from 'node:crypto';
+import { cpSync, mkdirSync, readFileSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { openFollow, openReceive } from '../../../src/live/modes.js';
+import { lockFolder } from '../../../src/live/state/lock.js';
+import { storedPayload } from '../../../src/live/state/stored-payload.js';
+import { ProtobufMessage } from '../../../src/export/protobuf.js';
+import { startOtlpServer, type Answer, type OtlpServer, type ReceivedRequest } from '../../support/otlp-server.js';
+import { API_REQUESTS, Bench, Stored, batchOf, blocks, temporaryFolder } from './support.js';
+
+const LOG = 'kube-apiserver.log';
+const FIXTURES = fileURLToPath(new URL('../../fixtures/state-v1', import.meta.url));
+
+describe('the state folder', () => {
+  let bench: Bench;
+  beforeEach(() => (bench = new Bench([LOG])));
+  afterEach(() => bench.crash());
+
+  it('is held by one process at a time, however long its path', async () => {
+    const folder = join(temporaryFolder(), 'x'.repeat(200));
+    mkdirSync(folder);
+    const release = await lockFolder(folder);
+    await assert.rejects(lockFolder(folder), /another retrospan process is using the state folder/);
+    await release();
+    const rivals = await Promise.allSettled([lockFolder(folder), lockFolder(folder), lockFolder(folder)]);
+    const winners = rivals.filter((rival) => rival.status === 'fulfilled');
+    assert.ok(winners.length <= 1);
+    await winners[0]?.value();
+    assert.deepEqual(readdirSync(folder), []);
+  });
+
+  const resealed = (json: { state: object }): string =>
+    JSON.stringify({ ...json, sha256: createHash('sha256').update(JSON.stringify(json.state)).digest('hex') });
+  const damages: [string, (text: string) => string, RegExp][] = [
+    ['cut off', (text) => text.slice(0, 100), /is damaged: checkpoint.json is cut off or is not JSON\. Restore it/],
+    ['empty', () => '', /is damaged/],
+    ['changed in one digit', (text) => text.replace('"generation":1', '"generation":7'), /does not match its checksum/],
+    ["another program's", () => '[1]', /checkpoint.json is not an object/],
+    ['of a later version', (text) => text.replace('"version":1', '"version":2'), /format version 2.*upgrade retrospan/],
+    [
+      'of the wrong shape',
+      (text) => resealed(JSON.parse(text.replace(/"count":1/, '"count":"1"'))),
+      /checkpoint.json: clusters\[0\].series\[0\].count is not a number/,
+    ],
+  ];
+  for (const [what, damage, message] of damages) {
+    it(`is refused, and left alone, if its checkpoint is ${what}`, async () => {
+      bench.append(LOG, blocks(0, 1));
+      await bench.stop();
+      const path = bench.path('state/checkpoint.json');
+      const damaged = damage(readFileSync(path, 'utf8'));
+      writeFileSync(path, damaged);
+      await assert.rejects(bench.start(), message);
+      assert.equal(readFileSync(path, 'utf8'), damaged);
+    });
+  }
+
+  it('belongs to one of the two commands', async () => {
+    await bench.stop();
+    await assert.rejects(openReceive({ ...bench.options, maxSpoolBytes: 1 }, {}), /holds the state of follow/);
+  });
+
+  it('cannot be a file', async () => {
+    bench.append('state', '');
+    await assert.rejects(bench.start(), /cannot use the state folder .*state: it is not a folder$/);
+  });
+
+  // Never write these fixtures anew. A release that cannot go on from them strands its users' states.
+  describe('of format version 1', () => {
+    function restore(mode: string): void {
+      cpSync(join(FIXTURES, mode), bench.folder, { recursive: true });
+    }
+
+    function assertFinished(): void {
+      const expected = JSON.parse(readFileSync(join(FIXTURES, 'expected.json'), 'utf8'));
+      const { spans, totalsApartFromStalls: totals, repeatedSpans } = bench.stored;
+      const outcome = { spans: spans.map(({ kind, spanId }) => `${kind} ${spanId}`), totals };
+      assert.deepEqual([outcome, repeatedSpans, bench.problems], [expected, 0, []]);
+    }
+
+    it('is taken up by follow, with an open start, an open stall, waiting records and unsent requests', async () => {
+      restore('follow');
+      bench.run = await openFollow([bench.path('*.log')], bench.options, {});
+      await bench.stop();
+      assertFinished();
+    });
+
+    it('is taken up by receive, with the same and a spool', async () => {
+      restore('receive');
+      const run = await openReceive({ ...bench.options, maxSpoolBytes: 2 ** 20 }, {});
+      assert.ok(await run.finish().finally(() => run.close()));
+      assertFinished();
+    });
+  });
+});
+
+describe('delivery from the outbox', () => {
+  let bench: Bench;
+  let server: OtlpServer;
+  let answer: (request: ReceivedRequest) => Answer;
+  const warnings: string[] = [];
+  const accepted = (): Stored => new Stored(server.accepted.map(({ body }) => body));
+
+  beforeEach(async () => {
+    warnings.length = 0;
+    server = await startOtlpServer({ answer: (request) => answer(request) });
+    bench = new Bench([LOG], {
+      endpoint: server.url,
+      protocol: 'http/json',
+      maxOutboxBytes: 1_000,
+      onRetry: (message) => warnings.push(message),
+    });
+    bench.append(LOG, blocks(0, 8));
+  });
+  afterEach(async () => {
+    await bench.crash();
+    await server.close();
+  });
+
+  async function stepFor(durationMs: number): Promise<void> {
+    const run = await bench.start();
+    for (const untilMs = bench.nowMs + durationMs; bench.nowMs < untilMs; bench.nowMs += 500) await run.step();
+  }
+
+  it('stops reading while the backend is down, shows the lag, and sends the same bytes after a crash', async () => {
+    answer = () => 'hang';
+    await stepFor(4_000);
+    const { linesRead } = bench.run!.status;
+    bench.append(LOG, blocks(8, 16));
+    await stepFor(30_000);
+    const { status } = bench.run!;
+    assert.deepEqual([status.linesRead, status.isWaiting, status.lagMs >= 30_000], [linesRead, true, true]);
+    const unsent = readdirSync(bench.path('state/outbox')).map((name) =>
+      readFileSync(bench.path(`state/outbox/${name}`), 'utf8'),
+    );
+    await bench.crash();
+
+    answer = () => undefined;
+    await bench.pass(5_000);
+    assert.ok(await bench.run!.finish());
+    assert.ok(
+      unsent.length > 0 && unsent.every((text) => server.accepted.some(({ body }) => body.toString() === text)),
+    );
+    assert.deepEqual(accepted().totals, (await batchOf({ [LOG]: blocks(0, 16) })).totals);
+  });
+
+  it('halves requests that are too large', async () => {
+    answer = ({ body }) => (body.length > 3_000 ? { status: 413 } : undefined);
+    await bench.pass(5_000);
+    assert.ok(await bench.run!.finish());
+    const batch = await batchOf({ [LOG]: blocks(0, 8) });
+    assert.deepEqual([accepted().spans, accepted().totals], [batch.spans, batch.totals]);
+  });
+
+  it('halves stored protobuf requests without losing or reordering an item', async () => {
+    answer = () => undefined;
+    bench = new Bench([LOG], { endpoint: server.url });
+    bench.append(LOG, blocks(0, 8));
+    assert.ok(await (await bench.start()).finish());
+    const itemsOf = (signal: string, body: Uint8Array): unknown[] => {
+      const inScopes = new ProtobufMessage(Buffer.from(body))
+        .messages(1)
+        .flatMap((resource) => resource.messages(2).flatMap((scope) => scope.messages(2)));
+      if (signal === 'traces') return inScopes.map(({ fields }) => fields);
+      return inScopes.flatMap((metric) =>
+        metric
+          .message(9)!
+          .messages(1)
+          .map(({ fields }) => [metric.text(1), metric.message(9)!.integer(2), fields]),
+      );
+    };
+    assert.equal(server.accepted.length, 2);
+    for (const { signal, body } of server.accepted) {
+      const items = itemsOf(signal, body);
+      const halves = storedPayload(signal, 'protobuf', body, items.length).split()!;
+      assert.deepEqual(
+        halves.flatMap((half) => itemsOf(signal, half.body)),
+        items,
+      );
+      assert.deepEqual(
+        halves.map((half) => itemsOf(signal, half.body).length),
+        halves.map((half) => half.items),
+      );
+    }
+  });
+
+  it('drops, counts and reports a request whose data is refused, and goes on', async () => {
+    answer = ({ signal }) => (signal === 'metrics' ? { status: 400, body: 'too old' } : undefined);
+    await bench.pass(5_000);
+    assert.equal(await bench.run!.finish(), false);
+    assert.ok(bench.run!.status.items.metrics.refused > 0);
+    assert.match(warnings[0]!, /too old; dropped$/);
+    assert.equal(accepted().operations.length, 8);
+  });
+
+  it('stops, and keeps everything, if its credentials are refused', async () => {
+    answer = () => ({ status: 401 });
+    await assert.rejects(bench.pass(5_000), /401/);
+    await bench.crash();
+    await assert.rejects(openFollow([], { ...bench.options, protocol: 'grpc' }, {}), /unsent requests? in json/);
+    answer = () => undefined;
+    await bench.pass(5_000);
+    assert.ok(await bench.run!.finish());
+    assert.deepEqual([accepted().operations.length, accepted().countOf(API_REQUESTS)], [8, 8]);
+  });
+
+  it('takes an outbox without a checkpoint for damage', async () => {
+    answer = () => 'hang';
+    await stepFor(4_000);
+    await bench.crash();
+    rmSync(bench.path('state/checkpoint.json'));
+    await assert.rejects(bench.start(), /is damaged: it has requests to send, but no checkpoint/);
+  });
+});
