@@ -79,20 +79,27 @@ async function rivals(folder: string, files: string[], operations: number): Prom
 const PARTS: Record<string, () => Promise<void>> = {
   async compare() {
     execFileSync('test/e2e/tools/install.sh', ['otelcol'], { stdio: 'inherit' });
-    heading('100 MB of', 'Spans', 'retrospan', 'On one thread', 'To files', 'mtail', 'Collector', 'Node alone');
+    heading(
+      '100 MB of',
+      'Spans',
+      'retrospan',
+      'On one thread',
+      'To files',
+      'Official serializer',
+      'mtail',
+      'Collector',
+      'Node alone',
+    );
     for (const shape of ['etcd', 'apiserver', 'pair', 'noisy', 'bundles'] as const) {
       await withLogs(shape, 100, async (folder, files) => {
         const own = await median(retrospan(folder));
         const variants = [
           retrospan(folder, { RETROSPAN_THREADS: '1' }),
           retrospan(folder, {}, ['--out', join(scratch, 'out')]),
+          () => measure(process.execPath, ['bench/official.mjs', folder]),
         ];
-        const cells = [
-          summaryOf(own).delivery[0]!.spans.delivered,
-          cell(own),
-          cell(await median(variants[0]!)),
-          cell(await median(variants[1]!)),
-        ];
+        const cells = [summaryOf(own).delivery[0]!.spans.delivered, cell(own)];
+        for (const variant of variants) cells.push(cell(await median(variant, 1)));
         if (shape === 'bundles') return row(shape, ...cells, '-', '-', '-');
         const operations = summaryOf(own).clusters[0]!.programs.reduce((sum, program) => sum + program.operations, 0);
         const others = (await rivals(folder, files, operations)).map(

@@ -4,6 +4,8 @@ import { Peekable, type Bytes } from './bytes.js';
 
 export type TextEncoding = 'utf8' | 'utf16le' | 'utf16be';
 
+const MICRO_SIGN = Buffer.from('µ');
+const MAX_MICRO_SIGNS = 100;
 const ENCODING_HEAD_BYTES = 512;
 /** Larger strings bypass the young generation, and each line sliced from one keeps all of it alive. */
 const TEXT_CHUNK_BYTES = 64 * 1024;
@@ -40,13 +42,28 @@ export async function* decodeText(source: Bytes): AsyncIterable<string> {
   }
 }
 
+/** Go prints `µs`, and that one letter would send a whole chunk through the general decoder, at a tenth of the speed. */
+function decodeNearlyAscii(chunk: Buffer): string | undefined {
+  const pieces: string[] = [];
+  for (let from = 0; ;) {
+    const at = chunk.indexOf(MICRO_SIGN[0]!, from);
+    const piece = chunk.subarray(from, at < 0 ? chunk.length : at);
+    if (!isAscii(piece) || (at >= 0 && chunk[at + 1] !== MICRO_SIGN[1]) || pieces.length > MAX_MICRO_SIGNS)
+      return undefined;
+    pieces.push(piece.toString('latin1'));
+    if (at < 0) return pieces.join('µ');
+    from = at + MICRO_SIGN.length;
+  }
+}
+
 /** The function that it returns holds back a character that is split between chunks. */
 function decoderFor(encoding: TextEncoding): (chunk: Buffer) => string {
   if (encoding === 'utf8') {
     const decoder = new StringDecoder('utf8');
     let betweenCharacters = true;
     return (chunk) => {
-      if (betweenCharacters && isAscii(chunk)) return chunk.toString('latin1');
+      const text = betweenCharacters ? decodeNearlyAscii(chunk) : undefined;
+      if (text !== undefined) return text;
       betweenCharacters = chunk[chunk.length - 1]! < 0x80;
       return decoder.write(chunk);
     };

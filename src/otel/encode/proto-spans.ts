@@ -116,7 +116,7 @@ export class ProtoSpanWriter implements SpanWriter {
     const attribute = this.openAttribute(name);
     const value = out.open(KEY_VALUE.value);
     const array = out.open(ANY_VALUE.array);
-    for (const element of values) writeAnyValue(out, FIRST_FIELD, element);
+    for (let i = 0; i < values.length; i++) writeAnyValue(out, FIRST_FIELD, values[i]!);
     out.close(array);
     out.close(value);
     out.close(attribute);

@@ -1,11 +1,12 @@
 import { parseIsoStamp } from '../../model/stamp.js';
 import { DamagedLine, parseJsonRecord, textField, type Entry } from '../entry.js';
+import { matchEtcdShape } from './etcd-shapes.js';
 import { zapFamily, zapStamp } from './zap-family.js';
 
 /** One JSON object: etcd's zap logger, Kubernetes' `--logging-format=json`, or an audit event. */
 export function readJson(text: string): Entry | undefined {
   if (text[0] !== '{') return undefined;
-  const fields = parseJsonRecord(text);
+  const fields = matchEtcdShape(text) ?? parseJsonRecord(text);
   if (!fields) return undefined;
 
   const message = fields.msg;
