@@ -4,7 +4,7 @@ type Labels = Omit<Origin, 'key'>;
 
 const PROGRAM_IN_NAME = new RegExp(
   '(?:^|[^a-z])(kube-apiserver-audit|(?:openshift|oauth)-apiserver|(?:kube|cloud)-controller-manager|kube-apiserver|' +
-    'kube-scheduler|kube-proxy|apiserver|controller-manager|scheduler|kubelet|kubelite|coredns|etcd|k3s|k0s|rke2)(?![a-z])',
+    'kube-scheduler|kube-proxy|apiserver|controller-manager|scheduler|kubelet|kubelite|metrics-server|coredns|etcd|k3s|k0s|rke2)(?![a-z]|-operator)',
   'g',
 );
 const COMPRESSION_SUFFIX = /\.(?:gz|zst|zstd|xz|bz2)$/i;

@@ -38,6 +38,8 @@ export class Writer {
   private constructor(
     readonly origin: Origin,
     private readonly file: { readonly sink: LineSink; writers: number },
+    /** The labels that single it out within its parent. */
+    private readonly id = '',
   ) {}
 
   static ofFile(origin: Origin, sink: LineSink): Writer {
@@ -49,7 +51,11 @@ export class Writer {
     if (this.lastChild && sameLabels(this.lastChild.labels, labels)) return this.lastChild.writer;
     const { program = '', node = '', namespace = '', pod = '', container = '', tag = '' } = labels;
     const id = `${program}|${node}|${namespace}|${pod}|${container}|${tag}`.slice(0, MAX_TAG_CHARS);
-    const writer = id === '|||||' ? this : (this.children.get(id) ?? this.addChild(detached(id), labels, lineNumber));
+    // In a log run together on one line, later records repeat the wrapper that has come off the first.
+    const writer =
+      id === '|||||' || id === this.id
+        ? this
+        : (this.children.get(id) ?? this.addChild(detached(id), labels, lineNumber));
     // The labels keep a whole chunk of text alive, which a file of many writers cannot afford.
     if (this.file.writers < MAX_WRITERS_TO_CACHE) this.lastChild = { labels, writer };
     return writer;
@@ -68,7 +74,7 @@ export class Writer {
       const value = name === 'program' ? labels.program || labels.container : labels[name];
       if (value) origin[name] = detached(value.slice(0, MAX_NAME_CHARS));
     }
-    const child = new Writer(origin, this.file);
+    const child = new Writer(origin, this.file, id);
     this.children.set(id, child);
     return child;
   }

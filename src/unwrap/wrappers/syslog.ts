@@ -4,7 +4,8 @@ import type { Line } from '../line.js';
 import { hasMarker } from '../payload.js';
 import type { Outcome, Peeling, Wrapper } from '../wrapper.js';
 
-const HEADER = /^(?:([\w][\w.:-]{0,254}) )?(?!Trace\[)([\w(][\w./@()-]{0,127})(\[\d{1,10}\])?:(?: |$)/;
+/** `Trace[N]:` is no program and process id, even with a prefix such as grep's `etcd.log-8-` joined to it. */
+const HEADER = /^(?:([\w][\w.:-]{0,254}) )?([\w(][\w./@()-]{0,127})((?<!Trace)\[\d{1,10}\])?:(?: |$)/;
 /** These start a program under their own name, so the file's name says more. */
 const LAUNCHER = /^(?:hyperkube|(?:ba)?sh|docker.*|rkt|podman|conmon|[0-9a-f]{12})$/;
 const CONTROL_ESCAPE = /#0(?:11|12|15|33)/g;

@@ -7,6 +7,8 @@ import type { Outcome, Peeling, Wrapper } from '../wrapper.js';
 
 const WORD = /^[^\s,;]{0,1024}[\s,;]+/;
 const NAME = /^[[(<]?([a-z][\w./-]{1,253})[\])>]?:?[\s,;]+$/;
+/** Fluent Bit's plain output goes on with further fields, and closes its map and list. */
+const BARE_STRING_END = /"(?:,?|\}\]|, "[\w.@-]{1,64}"=>.*)$/;
 
 /**
  * The last resort, for a line with a record further on: drops one word, so that the known wrappers get a try at the
@@ -54,7 +56,7 @@ function peelQuoted(line: Line, from: number, peeler: Peeling): Outcome {
   const close = isCsv ? closingCsvQuoteIndex(text, from) : closingQuoteIndex(text, from);
   // Quotes that were put around a line without escaping those within it.
   const isBare = close >= 0 && /^\w/.test(text.slice(close + 1, close + 2));
-  const body = isBare ? text.slice(from).replace(/",?$/, '') : text.slice(from, close < 0 ? undefined : close);
+  const body = isBare ? text.slice(from).replace(BARE_STRING_END, '') : text.slice(from, close < 0 ? undefined : close);
   peeler.peelText(line.inner(isBare ? body : isCsv ? body.replaceAll('""', '"') : unescaped(body)));
   return 'taken';
 }

@@ -6,6 +6,8 @@ const NAMES_BY_PATH = {
   'input.log': {},
   'etcd-issue/notes.log': {},
   'etcd-and-kube-apiserver.log': {},
+  'kube-apiserver-operator-5d8f.log': {},
+  'metrics-server.log': { program: 'metrics-server' },
   'logs/etcd-2.log.gz': { program: 'etcd' },
   'C:\\logs\\kube-apiserver.log': { program: 'kube-apiserver' },
   '/var/log/pods/kube-system_etcd-cp-1_0f3a9c1e/etcd/3.log.20240716-010000.gz': ETCD_POD,

@@ -114,6 +114,10 @@ describe('unusual shapes', () => {
     'a syslog line with octal line breaks': `<30>Jul 16 02:32:33 cp-1 k3s[8]: ${HEADER}#012${END}`,
     'grep context': `a/etcd.log:7:${UTC} ${HEADER}\na/etcd.log-8-${UTC} ${END}`,
     'grep context without numbers': `a/etcd.log:${UTC} ${HEADER}\na/etcd.log-${UTC} ${END}`,
+    'grep context joined to a trace line': `a/etcd.log:7:${HEADER}\na/etcd.log-8-${END}`,
+    'grep context of one file': `7:${HEADER}\n8-${END}`,
+    'grep context of a file with any name': `out/api:${HEADER}\nout/api-${END}`,
+    'a journal run together on one line': [HEADER, END].map((text) => `Jul 16 02:32:33 cp-1 k3s[8]: ${text}`).join(' '),
     'grep over a JSON document': [HEADER, END].map((text) => `   "message": ${JSON.stringify(text)},`).join('\n'),
     'CSV with no header': `${UTC},"${HEADER.replaceAll('"', '""')}"\n${UTC},${END}`,
     'a Markdown table': `| @timestamp | @message |\n| --- | --- |\n| ${UTC} | ${HEADER} |\n| ${UTC} | ${END} |`,
@@ -143,6 +147,18 @@ describe('unusual shapes', () => {
       assert.equal(block[0]?.origin, block[1]?.origin);
     });
   }
+
+  it("ends a line where Fluent Bit's plain output does, though it escapes no quotes", () => {
+    for (const after of ['', ', "stream"=>"stderr", "kubernetes"=>{"host"=>"cp-1"}']) {
+      const lines = [HEADER, END].map((text) => `[0] kube.log: [[1721097153.3, {}], {"log"=>"${text}"${after}}]`);
+      assert.deepEqual(texts(unwrap(lines.join('\n'))), [HEADER, END]);
+    }
+  });
+
+  it("joins etcd 3.2's warning where a terminal wrapped it", () => {
+    const text = '2018-02-13 20:53:09.178427 W | etcdserver: apply entries took too long [757.894082ms for 1 entries]';
+    assert.deepEqual(texts(unwrap(`${text.slice(0, 80)}\n${text.slice(80)}`)), [text]);
+  });
 
   it('does not turn a broken µs into seconds', () => {
     assert.deepEqual(texts(unwrap(`${KLOG} 44\uFFFDs 45Âµs`)), [`${KLOG} 44µs 45µs`]);
