@@ -61,7 +61,7 @@ export class LogParser implements LineSink {
   }
 
   /** Gives up on those of the `openBlocks` that have waited too long. */
-  closeBlocks(isOverdue: (block: { file: FileName; line: number }) => boolean): void {
+  closeBlocks(isOverdue: (block: AssembledBlock) => boolean): void {
     for (const { blocks } of this.writers.values())
       while (blocks.oldestOpen && isOverdue(blocks.oldestOpen)) blocks.closeOldest();
   }

@@ -26,7 +26,8 @@ const NEAR_US = 2 * SECOND_US;
 const CONTEXT_MS = 5_000;
 /** In a backlog, a stall or start is measured up to this long after its end. */
 const BACKLOG_POINT_DELAY_US = 5 * MINUTE_US;
-const MIN_ROUND_RECORDS = 2_000;
+/** Each round looks again at all that waits, and at much that has left, so small ones are slow. */
+const MIN_ROUND_RECORDS = 5_000;
 const MAX_WAITING_RECORDS = 40_000;
 const REMEMBERED_RECORDS = 50_000;
 

@@ -49,6 +49,7 @@ export class LiveLog {
   private readonly files = new Map<FileName, LogFile>();
   private current: LogFile | undefined;
   private readonly doneBefore: Set<string>;
+  private readonly isResumed: boolean;
   private caughtUpAtMs: number | undefined;
   private linesRead = 0;
   private linesSkipped = 0;
@@ -76,6 +77,7 @@ export class LiveLog {
       onDraft: (draft) => this.settler.add(draft),
       onProblem: (problem) => this.report(problem),
     });
+    this.isResumed = state?.settler.referenceUs !== undefined;
     this.doneBefore = new Set(state?.doneKeys);
     if (state) this.settler.restore(state.settler);
     for (const [writer, version] of state?.minorVersions ?? []) this.parser.minorVersions.set(writer, version);
@@ -110,7 +112,8 @@ export class LiveLog {
 
   read(file: LogFile, pieces: readonly Piece[], offsetBytes: number): void {
     const lineBefore = file.nextLine;
-    if (!this.current && lineBefore > 1) this.resumedAt = { label: file.name.label, line: lineBefore };
+    if (!this.current && (this.isResumed || lineBefore > 1))
+      this.resumedAt = { label: file.name.label, line: lineBefore };
     this.turnTo(file);
     this.files.set(file.name, file);
     const chunk = file.read(pieces, offsetBytes, (this.lastReadMs = this.context.nowMs()));
@@ -139,7 +142,10 @@ export class LiveLog {
       if (isOverdue(file.name, heldFromLine)) file.unwrapper.end();
       else if (!this.isBehind && nowMs - this.lastReadMs >= WRAPPED_MS) file.unwrapper.pause();
     }
-    this.parser.closeBlocks(({ file, line }) => isOverdue(file, line));
+    this.parser.closeBlocks(
+      ({ file, line, header }) =>
+        isOverdue(file, line) || (header === '' && !this.isBehind && this.isWhereResumed(file.label, line)),
+    );
     this.countSkipped();
     if (this.isBehind) return;
     this.parser.releaseTicks();
@@ -190,7 +196,10 @@ export class LiveLog {
 
   /** What looks broken at the very line where a restart began is the tail of something that the run before saw whole. */
   private report(problem: Problem): void {
-    const { resumedAt } = this;
-    if (problem.file !== resumedAt?.label || problem.line !== resumedAt.line) this.context.onProblem(problem);
+    if (!this.isWhereResumed(problem.file, problem.line)) this.context.onProblem(problem);
+  }
+
+  private isWhereResumed(label: string, line: number | undefined): boolean {
+    return label === this.resumedAt?.label && line === this.resumedAt.line;
   }
 }

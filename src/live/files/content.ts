@@ -42,7 +42,7 @@ export class OpenFile {
     return signatureOf(this.stats);
   }
 
-  async head(): Promise<Head> {
+  async head(lengthBytes: number): Promise<Head> {
     const { bytes, depth, archive } = await openContent(this.stored(), new ExpansionBudget(this.stats.size));
     try {
       let offsetBytes = 0;
@@ -55,7 +55,7 @@ export class OpenFile {
         break;
       }
       const packing = archive ? 'archive' : depth > 0 ? 'compressed' : 'plain';
-      return { offsetBytes, bytes: await bytes.peek(HEAD_BYTES), packing };
+      return { offsetBytes, bytes: await bytes.peek(lengthBytes), packing };
     } finally {
       await bytes.return();
     }

@@ -1,5 +1,6 @@
 import type { FileName } from '../../model/input.js';
 import { originFromPath } from '../../model/path-origin.js';
+import { Failure } from '../../model/problem.js';
 import { causeOf } from '../../read/errors.js';
 import { MAX_RECORD_CHARS } from '../../unwrap/limits.js';
 import type { Context } from '../engine/context.js';
@@ -194,7 +195,7 @@ export class FollowedFile {
       return bytes?.length ?? 0;
     } catch (error) {
       if (hasVanished(error)) await this.letGo();
-      else if (error instanceof TypeError || error instanceof RangeError) throw error;
+      else if (!(error instanceof Failure || 'syscall' in (error as Error))) throw error;
       else {
         this.fail(causeOf(error));
         // It is tried again when it changes.

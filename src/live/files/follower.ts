@@ -1,13 +1,14 @@
 import { causeOf } from '../../read/errors.js';
 import { encodingOf } from '../../read/decode.js';
 import { compareText } from '../../read/found.js';
+import { SNIFF_BYTES } from '../../read/limits.js';
 import { binaryCause, suggestsLog } from '../../read/sniff.js';
 import type { Engine } from '../engine/engine.js';
 import type { LiveLog, LogState } from '../engine/log.js';
 import { RecentKeys } from '../engine/recent.js';
 import { Trail } from '../engine/trail.js';
 import { STEP_BYTES, type Intake } from '../intake.js';
-import { OpenFile, type Head } from './content.js';
+import { HEAD_BYTES, OpenFile, type Head } from './content.js';
 import { Finder, clusterOf, hasVanished, nameOf, type Place, type Sighting } from './finder.js';
 import { FollowedFile, type FileState } from './followed-file.js';
 
@@ -156,7 +157,7 @@ export class Follower implements Intake<FollowerState> {
   private async headOf(sighting: Sighting): Promise<Head | undefined> {
     const open = OpenFile.open(sighting);
     if (!open) throw Object.assign(new Error('it was replaced'), { code: 'ENOENT' });
-    const head = await open.head().finally(() => open.close());
+    const head = await open.head(sighting.reason === 'found' ? SNIFF_BYTES : HEAD_BYTES).finally(() => open.close());
     if (head.bytes.length === 0) return undefined;
     const cause =
       head.packing === 'archive'
@@ -167,7 +168,9 @@ export class Follower implements Intake<FollowerState> {
     if (cause !== undefined && sighting.reason === 'named') this.report('damage', sighting.path, cause);
     const isWanted =
       sighting.reason !== 'found' || this.logs.has(sighting.logPath) || suggestsLog(head.bytes, sighting.path);
-    return cause === undefined && isWanted ? head : undefined;
+    return cause === undefined && isWanted
+      ? { ...head, bytes: Buffer.from(head.bytes.subarray(0, HEAD_BYTES)) }
+      : undefined;
   }
 
   private async findMoved(strangers: Set<Stranger>): Promise<void> {

@@ -1,12 +1,15 @@
 import type { Origin } from '../../model/line.js';
 import { originFromPath } from '../../model/path-origin.js';
-import { clipped } from '../../model/text.js';
+import { clipped, memoized } from '../../model/text.js';
 import type { Micros } from '../../model/time.js';
-import { Description, type Fields } from '../../unwrap/records/fields.js';
+import { Description, meaningOf, type Fields } from '../../unwrap/records/fields.js';
 import type { ReceivedRecord } from './otlp-logs.js';
 
 const MAX_NAME_LENGTH = 253;
 const MAX_PATH_LENGTH = 1_024;
+const MAX_RESOURCE_NAMES = 32;
+/** The attributes that are read here, besides those that the unwrapper knows. */
+const OWN_NAMES = new Set(['k8s.cluster.name', 'service.instance.id', 'log.file.name']);
 /** A record's time that is this near to when it was observed was never read from the log. */
 const UNPARSED_TIME_US = 1_000;
 
@@ -22,21 +25,28 @@ export interface Batch {
   lines: { text: string; timeUs: Micros | undefined }[];
 }
 
+const originOfPath = memoized(originFromPath);
+
 function textIn(fields: Fields, name: string, maxLength = MAX_NAME_LENGTH): string | undefined {
   const value = fields[name];
   return typeof value === 'string' && value !== '' ? clipped(value, maxLength) : undefined;
 }
 
-function describe({
-  resource,
-  attributes,
-}: ReceivedRecord): Omit<Batch, 'firstLine' | 'lines'> & { isPartial: boolean } {
-  const all = { ...resource, ...attributes };
+/** Every record repeats its resource, so only the little of it that can name a log is kept. */
+function namesIn(resource: Fields): Fields {
+  const names = Object.keys(resource).filter((name) => OWN_NAMES.has(name) || meaningOf(name));
+  const fields = Object.fromEntries(
+    names.slice(0, MAX_RESOURCE_NAMES).map((name) => [name, textIn(resource, name, MAX_PATH_LENGTH)]),
+  );
   // The OpenTelemetry SDKs' stand-in for a name.
-  if (textIn(all, 'service.name')?.startsWith('unknown_service')) delete all['service.name'];
+  if (fields['service.name']?.startsWith('unknown_service')) delete fields['service.name'];
+  return fields;
+}
+
+function describe(all: Fields): Omit<Batch, 'firstLine' | 'lines'> & { isPartial: boolean } {
   const path = textIn(all, 'log.file.path', MAX_PATH_LENGTH) ?? textIn(all, 'log.file.name', MAX_PATH_LENGTH);
   const { labels, partial } = new Description(all);
-  const { key: logPath, ...fromPath } = originFromPath(path ?? '');
+  const { key: logPath, ...fromPath } = originOfPath(path ?? '');
   const names = (['program', 'node', 'namespace', 'pod', 'container'] as const).flatMap((name) => {
     // A file's name says more of the program than the name of the service that ships it.
     const value = name === 'program' ? (fromPath.program ?? labels.program) : (labels[name] ?? fromPath[name]);
@@ -63,8 +73,10 @@ function textOf(body: unknown): string {
 export function batchesOf(records: readonly ReceivedRecord[]): Batch[] {
   const batches: Batch[] = [];
   const open = new Map<string, { batch: Batch; nextLine: number | undefined }>();
+  const names = new Map<Fields, Fields>();
   for (const record of records) {
-    const { isPartial, ...log } = describe(record);
+    if (!names.has(record.resource)) names.set(record.resource, namesIn(record.resource));
+    const { isPartial, ...log } = describe({ ...names.get(record.resource), ...record.attributes });
     const key = `${log.cluster}\n${log.origin.key}`;
     const number = record.attributes['log.file.record_number'];
     const line = Number.isSafeInteger(number) && (number as number) > 0 ? (number as number) : undefined;

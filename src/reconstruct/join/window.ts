@@ -22,6 +22,7 @@ const MIN_ROUND_RECORDS = 400;
 /** In a storm the window shrinks rather than memory growing. */
 const MAX_WAITING_RECORDS = 40_000;
 const MAX_DEPARTED_RECORDS = 5_000;
+const MAX_DEPARTED_LINES = 200;
 export const BURST_GAP_US = 20 * MILLISECOND_US;
 const MAX_BURST_RECORDS = 500;
 
@@ -52,11 +53,15 @@ export class JoinWindow {
   private waiting: Waiting[] = [];
   /** Live modes only: operations that have left and could still gain a link. */
   private departed: OperationRecord[] = [];
+  /** Live modes only: etcd lines that have left, and whose request may have more. */
+  private departedLines: EtcdLine[] = [];
   /** How many of the waiting records have been through merging, and through joining. */
   private mergedCount = 0;
   private joinedCount = 0;
   private nextRoundAt = MIN_ROUND_RECORDS;
   private sawSeparateBlock = false;
+  /** Live modes only: records that took in a warning which had already left as a request of its own. */
+  private readonly countedEarly = new WeakSet<LogRecord>();
 
   constructor(private readonly options: WindowOptions) {
     this.family = new Family(options.live);
@@ -96,6 +101,8 @@ export class JoinWindow {
     this.waiting = groups.flat();
     this.mergedCount = this.joinedCount = 0;
     this.round(leaving + joining + merging, leaving + joining, leaving);
+    const left = groups[0]!.filter(isEtcdLine).filter(({ merged }) => !merged);
+    this.departedLines = this.departedLines.concat(left).slice(-MAX_DEPARTED_LINES);
   }
 
   /** The records up to a time, and the rest of the burst there, so that competitors are judged together. */
@@ -117,7 +124,10 @@ export class JoinWindow {
     for (const { record, merged } of leaving) {
       if (merged) continue;
       if (hasOperation(record)) this.family.finish(record.operation);
-      if (this.options.live && hasOperation(record)) this.departed.push(record);
+      if (this.options.live && hasOperation(record)) {
+        this.departed.push(record);
+        if (this.countedEarly.has(record)) record.operation.etcd!.slow = false;
+      }
       this.options.onRecord(record);
     }
     const oldestUs = (this.departed.at(-1)?.atUs ?? 0) - REQUEST_TIMEOUT_US;
@@ -132,6 +142,22 @@ export class JoinWindow {
     const lines = this.waiting.slice(first, count).filter(isEtcdLine);
     for (const own of groupBy(lines, ({ record }) => sourceOf(record)).values()) mergeEtcdLines(own);
     this.mergedCount = count;
+    if (this.departedLines.length > 0) this.mergeLate(lines);
+  }
+
+  /** A request whose lines were parted by a long pause must still count once. */
+  private mergeLate(lines: readonly EtcdLine[]): void {
+    const early = this.departedLines;
+    const untilUs = Math.max(...early.map(({ record }) => record.atUs)) + SAME_EVENT_US;
+    const late = lines.filter(({ record, merged }) => !merged && record.atUs <= untilUs);
+    for (const own of groupBy([...early, ...late], ({ record }) => sourceOf(record)).values()) mergeEtcdLines(own);
+    for (const { record: gone } of early.filter(({ merged }) => merged)) {
+      const keeper = late.find(
+        ({ record }) => record.stream.file === gone.stream.file && record.operation.lines.includes(gone.line),
+      );
+      if (keeper) this.countedEarly.add(keeper.record);
+    }
+    this.departedLines = early.filter(({ merged }) => !merged);
   }
 
   private joinUpTo(count: number): void {

@@ -74,6 +74,21 @@ describe('follow', () => {
       });
     }
 
+    for (const [early, operations] of [
+      [1, 2],
+      [2, 1],
+    ] as const) {
+      it(`counts an etcd request once if a long pause follows its line ${early} of 3`, async () => {
+        const lines = slowRead(0).etcd.split(/(?<=\n)/);
+        assert.equal(lines.length, 3);
+        bench.append('etcd.log', lines.slice(0, early).join(''));
+        await bench.pass(10_000);
+        bench.append('etcd.log', lines.slice(early).join(''));
+        const stored = await bench.stop();
+        assert.deepEqual([stored.operations.length, stored.countOf('retrospan.etcd.slow_request')], [operations, 1]);
+      });
+    }
+
     it('writes a metric point once log time has passed it', async () => {
       bench.append(LOG, blocks(0, 1));
       await bench.pass(21_000);
@@ -82,12 +97,12 @@ describe('follow', () => {
 
     it('joins a backlog of several steps as a batch run does, across a crash', async () => {
       const files = { [LOG]: '', 'etcd.log': '' };
-      for (const pieces = SHAPES.pair(new Random(5)); files['etcd.log'].length < 3_000_000;) {
+      for (const pieces = SHAPES.pair(new Random(5)); files['etcd.log'].length < 4_000_000;) {
         for (const [name, text] of Object.entries<string>(pieces.next().value)) files[name as typeof LOG] += text;
       }
       for (const [name, text] of Object.entries(files)) bench.append(name, text);
       const run = await bench.start();
-      for (let steps = 0; steps < 3; steps++, bench.nowMs += 1_000) assert.ok(await run.step());
+      for (let steps = 0; steps < 5; steps++, bench.nowMs += 1_000) assert.ok(await run.step());
       await run.sent();
       assert.ok(bench.stored.spans.length > 0);
       await bench.crash();
@@ -161,6 +176,19 @@ describe('follow', () => {
       writeFileSync(bench.path(LOG), blocks(3, 4));
       await bench.pass(5_000);
       await assertRequests(4);
+    });
+
+    it('takes the tail of a block that was done before a crash for no damage', async () => {
+      const cut = blocks(0, 1).indexOf('\n') + 1;
+      bench.append(LOG, blocks(0, 1).slice(0, cut));
+      await bench.pass(1_000);
+      renameSync(bench.path(LOG), bench.path(`${LOG}.1`));
+      bench.append(LOG, blocks(0, 2).slice(cut, -20));
+      await bench.pass(10_000);
+      await bench.crash();
+      bench.append(LOG, blocks(0, 2).slice(-20));
+      await bench.pass(70_000, 2_000);
+      await assertRequests(2);
     });
 
     it('notices a truncation that the file has already outgrown', async () => {

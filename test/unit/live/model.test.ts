@@ -12,7 +12,7 @@ import {
 import { gzipSync } from 'node:zlib';
 import { apiserverLines, etcdLines, etcdStallLines } from '../../../bench/lines.js';
 import { Random } from '../../../bench/random.js';
-import { stalls } from '../../../bench/workload.js';
+import { stalls, type Request } from '../../../bench/workload.js';
 import { openReceive, type ReceiveRun } from '../../../src/live/modes.js';
 import { batchesOf } from '../../../src/live/receive/batches.js';
 import { formatSpooledRequest } from '../../../src/live/state/format.js';
@@ -32,7 +32,7 @@ function bursts(random: Random): Logs {
   const logs: Logs = { 'kube-apiserver.log': [], 'etcd.log': [] };
   const workload = stalls(random, 500_000);
   for (let count = 0; count < 12; count++) {
-    const requests = workload.next().value!;
+    const requests = workload.next().value as Request[];
     const add = (name: string, lines: string[]): number =>
       logs[name]!.push(...lines.map((text) => ({ atMs: requests.at(-1)!.endUs / 1000, text })));
     add('etcd.log', [
