@@ -5,7 +5,7 @@ import type { SlowRequest, Symptom } from './victim.js';
 
 /** Something that etcd logged outside its requests. */
 export interface EtcdEvent {
-  kind: ActivityKind | 'peer_lost' | 'restart';
+  kind: ActivityKind | 'peer_lost' | 'election_begun' | 'restart';
   startUs: Micros;
   endUs: Micros;
   stream: Stream;

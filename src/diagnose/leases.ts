@@ -1,6 +1,6 @@
 import { activity, type Activity } from '../model/finding.js';
 import { derivedId, type Id } from '../model/id.js';
-import { fieldOf, linkTo, type Operation } from '../model/operation.js';
+import { fieldOf, linkTo, type Fields, type Operation } from '../model/operation.js';
 import type { Stream } from '../model/source.js';
 import { MILLISECOND_US, SECOND_NS, SECOND_US, endUs, intervalBetween, type Micros } from '../model/time.js';
 
@@ -13,9 +13,11 @@ const HOLD_US = 15 * SECOND_US;
 
 const LOCK_URL = /\/namespaces\/([^/]+)\/(leases|endpoints|configmaps)\/([^/]+)$/;
 
+const isCandidate = (fields: Fields): boolean => fieldOf(fields, 'user-agent')?.endsWith('/leader-election') ?? false;
+
 function lockOf({ api }: Operation): string | undefined {
   if (api?.role !== 'request' || (api.action !== 'Get' && api.action !== 'Update')) return undefined;
-  if (api.resource !== 'leases' && !fieldOf(api.fields, 'user-agent')?.endsWith('/leader-election')) return undefined;
+  if (api.resource !== 'leases' && !isCandidate(api.fields)) return undefined;
   const [, namespace, , name = ''] = LOCK_URL.exec(api.url ?? '') ?? [];
   // Nodes and apiservers renew leases too, but elect no leader by them.
   if (!namespace || namespace === 'kube-node-lease' || /^(?:kube-)?apiserver-/.test(name)) return undefined;
@@ -38,6 +40,8 @@ export interface Renewal {
   address: string | undefined;
   client: string | undefined;
   requests: LockRequest[];
+  /** Only a read so far, by a client that need not be a candidate: anyone may look at a lease. */
+  onlyLooked?: boolean;
 }
 
 const keyOf = (lock: string, address: string | undefined): string => `${lock} ${address}`;
@@ -71,6 +75,7 @@ export class LeaseWatcher {
     if (!continues) this.close(key);
     const renewal = this.renewals.get(key) ?? { lock, address, client, requests: [] };
     renewal.requests.push({ id, traceId, stream, line: lines[0]!, action, startUs, endUs: endUs(operation) });
+    renewal.onlyLooked = action === 'Get' && renewal.requests.length === 1 && !isCandidate(fields);
     this.renewals.set(key, renewal);
     if (action === 'Update' && operation.error === undefined) this.close(key);
   }
@@ -92,7 +97,7 @@ export class LeaseWatcher {
     const { lock, client, requests } = renewal;
     const first = requests[0]!;
     const interval = intervalBetween(first.startUs, requests.at(-1)!.endUs);
-    if (interval.durationNs < AT_RISK_NS) return;
+    if (interval.durationNs < AT_RISK_NS || renewal.onlyLooked) return;
     this.onRisk(
       activity('lease_renewal', 'slow lease renewal', derivedId('renewal', first.id), first.stream, interval, {
         lines: requests.filter(({ stream }) => stream.file === first.stream.file).map(({ line }) => line),

@@ -1,6 +1,6 @@
 import type { Activity, Stall } from '../model/finding.js';
 import { derivedId } from '../model/id.js';
-import { isSlowRequest, type Operation } from '../model/operation.js';
+import { isSlowRequest, isStreamUrl, type Operation } from '../model/operation.js';
 import type { Milestone } from '../model/record.js';
 import { ETCD, type Source } from '../model/source.js';
 import { MILLISECOND_US, MINUTE_US, endUs, intervalBetween, type Micros } from '../model/time.js';
@@ -51,20 +51,23 @@ export class StallFinder {
     const { etcd, parent, joinEvidence } = operation;
     if (etcd?.access === 'write' && !etcd.applyOnly) this.etcdLogsWrites = true;
     // An etcd request that has, or may have, an API request above it is counted there.
-    if (isSlowRequest(operation) && !parent && joinEvidence === undefined) this.episodes.add(slowRequestOf(operation));
+    if (!isSlowRequest(operation) || parent || joinEvidence !== undefined) return;
+    if (!isStreamUrl(operation.api?.url)) this.episodes.add(slowRequestOf(operation));
   }
 
   addActivity(activity: Activity): void {
     const { kind, startUs, stream, lines } = activity;
     if (stream.source.program !== ETCD || kind === 'cluster_start' || kind === 'bootstrap' || kind === 'shutdown')
       return;
+    // One that never ended is told of late, and its lines have been noted already.
+    if (activity.facts.incomplete) return;
     this.events.push({ kind, startUs, endUs: endUs(activity), stream, line: lines.at(-1)! });
   }
 
   addMilestone({ event, atUs, stream, line, subject }: Milestone): void {
     if (event === 'configured' && !/^3\.[0-4]\./.test(subject ?? '3.0.')) this.etcdLogsWrites = true;
-    if (event !== 'peer_lost' && event !== 'configured') return;
-    this.events.push({ kind: event === 'peer_lost' ? event : 'restart', startUs: atUs, endUs: atUs, stream, line });
+    if (event !== 'peer_lost' && event !== 'configured' && event !== 'election_begun') return;
+    this.events.push({ kind: event === 'configured' ? 'restart' : event, startUs: atUs, endUs: atUs, stream, line });
   }
 
   /** `nextStartUs`: the earliest start of the requests that are known to come. */

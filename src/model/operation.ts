@@ -157,6 +157,11 @@ export const isRaftWait = (step: string): boolean =>
 export const isWebhookCall = (name: string): boolean => name.startsWith('Call ') && name.endsWith(' webhook');
 export const isStorageCall = (name: string): boolean => name.endsWith(' etcd3') || name.startsWith('cacher');
 
+const STREAM_URL = /\/(?:pods|services|nodes)\/[^/]+\/(?:log|exec|attach|portforward|proxy)(?:[/?]|$)/;
+
+/** A followed log or a tunnel lasts as long as its user likes, so its length shows no trouble. */
+export const isStreamUrl = (url: string | undefined): boolean => url !== undefined && STREAM_URL.test(url);
+
 /** Whether it counts as one slow request: storage blocks, read loops and the like only repeat a request's time. */
 export function isSlowRequest({ api, etcd }: Operation): boolean {
   return etcd ? etcd.slow && etcd.access !== 'read_loop' : api?.role === 'request';

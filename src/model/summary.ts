@@ -91,6 +91,8 @@ export interface ClusterSummary {
   slowest: RequestSummary[];
   leaseRiskCount: number;
   leasesAtRisk: LeaseSummary[];
+  /** etcd's disk syncs over 1 s, whether or not a slow request was logged meanwhile. */
+  slowDiskSyncs: { count: number; longestSeconds: number };
   failingWebhooks: WebhookSummary[];
   clockSkews: SkewSummary[];
   /** What these logs cannot tell, and what to collect next. */

@@ -90,8 +90,9 @@ export class Settler {
     this.held = undefined;
     if (!this.sawYear) this.assumeYear(held);
     // Backwards, so that the first lines get the nearest evidence.
-    for (const draft of held.toReversed()) {
-      this.clock.learn(draft);
+    for (let i = held.length - 1; i >= 0; i--) {
+      const draft = held[i]!;
+      this.clock.learn(draft, draft.origin === held[i + 1]?.origin);
       this.programs.learn(draft);
     }
     for (const draft of held) this.settle(draft);

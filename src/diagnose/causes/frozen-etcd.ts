@@ -35,7 +35,7 @@ export const frozenEtcd: Diagnoser = ({ symptom, requests, etcdLog, etcdLogsWrit
     cause: 'etcd_unresponsive',
     confidence: 'likely',
     explanation: `${counted(released.length, 'request')} waited for etcd and ended together, yet etcd logged next to nothing: it was not running, or not reachable.`,
-    nextStep: NEXT_STEP,
+    nextStep: `${NEXT_STEP} If etcd has other members, add their logs.`,
     evidence: evidenceFrom(released, (request) => `${request.name} waited ${lengthOf(request)}`),
   };
 };

@@ -2,7 +2,7 @@ import type { Diagnoser, Diagnosis, Episode } from '../diagnosis.js';
 import { probablySlowDisk, slowDisk } from './disk.js';
 import { frozenEtcd, frozenLeader, restartingEtcd } from './frozen-etcd.js';
 import { largeResponse } from './large-response.js';
-import { leaderElection } from './leader-election.js';
+import { leaderElection, lostQuorum } from './leader-election.js';
 import { compaction, defragmentation } from './maintenance.js';
 import { unexplained } from './unexplained.js';
 import { slowWebhook } from './webhook.js';
@@ -15,6 +15,7 @@ const DIAGNOSERS: readonly Diagnoser[] = [
   frozenLeader,
   leaderElection,
   restartingEtcd,
+  lostQuorum,
   largeResponse,
   compaction,
   frozenEtcd,

@@ -22,3 +22,16 @@ export const leaderElection: Diagnoser = (episode) => {
     ],
   };
 };
+
+/** A member that keeps standing for election, and learns of no winner, has lost its quorum. */
+export const lostQuorum: Diagnoser = (episode) => {
+  const attempts = eventsOf(episode, 'election_begun');
+  if (episode.symptom !== 'storage' || attempts.length === 0) return undefined;
+  return {
+    cause: 'leader_election',
+    confidence: 'shown',
+    explanation: 'An etcd member had no leader, and no election was won in this time.',
+    nextStep: 'Check that most etcd members are running and can reach each other.',
+    evidence: evidenceFrom(attempts, () => 'a member had no leader'),
+  };
+};

@@ -1,10 +1,25 @@
-import { eventsOf, evidenceFrom, lengthOf, shareCovered, type Diagnoser } from '../diagnosis.js';
+import {
+  eventsOf,
+  evidenceFrom,
+  lengthOf,
+  shareCovered,
+  type Diagnoser,
+  type Episode,
+  type EtcdEvent,
+} from '../diagnosis.js';
 
 const MIN_SHARE = 0.5;
 
+/** Maintenance holds up only its own member, so it is not to blame if the logs show the trouble on another. */
+function runsToBlame(episode: Episode, kind: EtcdEvent['kind']): EtcdEvent[] {
+  const troubled = [...episode.requests.filter(({ side }) => side === 'etcd'), ...eventsOf(episode, 'disk_sync')];
+  const members = new Set(troubled.map(({ stream }) => stream.source));
+  return eventsOf(episode, kind).filter(({ stream }) => members.size === 0 || members.has(stream.source));
+}
+
 /** Defragmenting locks the database, so whatever waits meanwhile waits for it. */
 export const defragmentation: Diagnoser = (episode) => {
-  const runs = eventsOf(episode, 'defragmentation');
+  const runs = runsToBlame(episode, 'defragmentation');
   if (episode.symptom !== 'storage' || shareCovered(episode, runs) < MIN_SHARE) return undefined;
   return {
     cause: 'defragmentation',
@@ -17,7 +32,7 @@ export const defragmentation: Diagnoser = (episode) => {
 
 /** Compaction works in batches beside requests, so overlapping with it proves less. */
 export const compaction: Diagnoser = (episode) => {
-  const runs = eventsOf(episode, 'compaction');
+  const runs = runsToBlame(episode, 'compaction');
   if (episode.symptom !== 'storage' || shareCovered(episode, runs) < MIN_SHARE) return undefined;
   return {
     cause: 'compaction',

@@ -37,9 +37,25 @@ const APISERVER_RULES = of(APISERVER, [
   { event: 'shutdown_begun', pattern: /Shutting down OpenAPI AggregationController/ },
 ]);
 
+const CLOUD_MANAGER = 'cloud-controller-manager';
+
+/** Where one process runs several programs, the lease's name tells whose line it is. */
+const leaderRules = (program: string): MilestoneRule[] =>
+  of(program, [
+    { event: 'lease_requested', pattern: new RegExp(`[Aa]ttempting to acquire leader lease.{0,40}[/-]${program}`) },
+    { event: 'lease_acquired', pattern: new RegExp(`[Ss]uccessfully acquired lease.{0,40}[/-]${program}`) },
+  ]);
+
 const OTHER_RULES: MilestoneRule[] = [
   { event: 'preamble', pattern: /FLAG: --|Generated self-signed cert|Neither --kubeconfig nor --master/ },
   { event: 'preamble', pattern: /feature gates: |Setting (?:deprecated|GA) feature gate|Using deprecated/ },
+  // From 1.27 only the cloud's controller-manager still words it so.
+  {
+    event: 'banner',
+    pattern: /Version: v(?<subject>1\.(?:2[7-9]|[3-9]\d)\.\S+)/,
+    caller: /controllermanager\.go/,
+    program: CLOUD_MANAGER,
+  },
   {
     event: 'banner',
     pattern: /Version: v(?<subject>\S+)/,
@@ -81,4 +97,10 @@ const OTHER_RULES: MilestoneRule[] = [
   { event: 'shutdown_step', pattern: /Shutting down / },
 ];
 
-export const matchKubernetesMilestone = milestoneMatcher([...APISERVER_RULES, ...OTHER_RULES]);
+export const matchKubernetesMilestone = milestoneMatcher([
+  ...APISERVER_RULES,
+  ...leaderRules(CONTROLLER_MANAGER),
+  ...leaderRules(SCHEDULER),
+  ...leaderRules(CLOUD_MANAGER),
+  ...OTHER_RULES,
+]);

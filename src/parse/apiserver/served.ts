@@ -1,5 +1,5 @@
 import { contentId } from '../../model/id.js';
-import type { Served } from '../../model/operation.js';
+import { isStreamUrl, type Served } from '../../model/operation.js';
 import type { ServedRecord } from '../../model/record.js';
 import { resourceOfUrl } from '../../model/resource-path.js';
 import { parseIsoStamp } from '../../model/stamp.js';
@@ -14,7 +14,7 @@ import { structuredValue } from './structured-value.js';
 
 /** These logs list every request. A faster one has no block to join, and is not slow. */
 const SLOW_NS = 500 * MILLISECOND_NS;
-const LONG_RUNNING = /[?&]watch=(?:true|1)|\/watch\/|\/(?:exec|attach|portforward|log|proxy)(?:[/?]|$)/;
+const WATCH_URL = /[?&]watch=(?:true|1)|\/watch\//;
 const STAGE_PREFIX = 'apiserver.latency.k8s.io/';
 
 interface Request {
@@ -27,7 +27,8 @@ interface Request {
 
 function servedRecord(entry: Entry, line: number, request: Request, served: Served): ServedRecord | undefined {
   const { auditId, verb = '', uri = '', userAgent, durationNs } = request;
-  if (!(durationNs >= SLOW_NS) || /^(?:watch|connect)$/i.test(verb) || LONG_RUNNING.test(uri)) return undefined;
+  if (!(durationNs >= SLOW_NS) || /^(?:watch|connect)$/i.test(verb) || WATCH_URL.test(uri) || isStreamUrl(uri))
+    return undefined;
   const url = detached(uri.split('?')[0]!);
   return {
     kind: 'served',

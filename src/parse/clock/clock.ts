@@ -1,5 +1,5 @@
 import type { Stamp } from '../../model/stamp.js';
-import { HOUR_US, MINUTE_US, SECOND_US, type Micros } from '../../model/time.js';
+import { DAY_US, HOUR_US, MINUTE_US, SECOND_US, type Micros } from '../../model/time.js';
 import type { Draft } from '../draft.js';
 import { inNearestYear } from './calendar.js';
 import { formatOffset, type Zone } from './zone.js';
@@ -7,6 +7,8 @@ import { formatOffset, type Zone } from './zone.js';
 const ZONE_STEP_US = 15 * MINUTE_US;
 /** A wrapper stamps a line as it passes. One that is further off was added later, and tells nothing of the zone. */
 const WRAPPER_DELAY_US = 30 * SECOND_US;
+/** A line above is rather nine months earlier than three months later. */
+const EARLIER_BIAS_US = 91 * DAY_US;
 const MAX_TRUST = 100;
 const MAX_WRITERS = 10_000;
 
@@ -34,12 +36,15 @@ export class Clock {
     private readonly assume: (assumption: string) => void,
   ) {}
 
-  /** Takes note of what a line tells. Returns its zone offset if the line alone settles that. */
-  learn({ stamp, wrapperStamp, origin }: Draft): number | undefined {
+  /** Takes note of what a line tells. Returns its zone offset if the line alone settles that.
+   * `isAbove`: the same writer printed it before the line that was last learnt from. */
+  learn({ stamp, wrapperStamp, origin }: Draft, isAbove = false): number | undefined {
     if (stamp.hasYear) this.referenceUs = stamp.wallUs;
     else if (wrapperStamp?.hasYear && (this.wrapperTrust >= 0 || this.referenceUs === undefined)) {
       this.referenceUs = wrapperStamp.wallUs;
-    } else if (this.referenceUs !== undefined) this.referenceUs = inNearestYear(stamp.wallUs, this.referenceUs);
+    } else if (this.referenceUs !== undefined) {
+      this.referenceUs = inNearestYear(stamp.wallUs, this.referenceUs - (isAbove ? EARLIER_BIAS_US : 0));
+    }
 
     let { offsetUs } = stamp;
     if (wrapperStamp && this.referenceUs !== undefined) {

@@ -25,6 +25,8 @@ const OPENERS = new Set(Object.values(PAIRED).map(([opens]) => opens));
 
 /** A late heartbeat is logged once for each peer. */
 const SAME_HEARTBEAT_US = 10 * MILLISECOND_US;
+/** The last member to stop loses its leader too, for a moment. */
+const MIN_FAILED_ELECTION_US = 3 * SECOND_US;
 const MAX_SNAPSHOT_US = 60 * MINUTE_US;
 
 export interface EtcdActivitiesState {
@@ -36,6 +38,7 @@ export interface EtcdActivitiesState {
 export class EtcdActivities {
   private readonly opened = new Map<MilestoneEvent, Milestone>();
   private lastHeartbeatUs = 0;
+  private latestRound: Milestone | undefined;
 
   constructor(private readonly onActivity: (activity: Activity) => void) {}
 
@@ -56,6 +59,7 @@ export class EtcdActivities {
       // An election may take several rounds. A snapshot that never finished is simply over.
       if (event !== 'election_begun' || !this.opened.has(event)) this.opened.set(event, milestone);
     }
+    if (event === 'election_begun') this.latestRound = milestone;
     if (event === 'heartbeat_late') {
       if (atUs - this.lastHeartbeatUs < SAME_HEARTBEAT_US) return;
       this.lastHeartbeatUs = atUs;
@@ -77,8 +81,13 @@ export class EtcdActivities {
     }
   }
 
-  /** The run ends: nothing pairs across it. */
+  /** The run ends: nothing pairs across it, and an election that is still going on ends at its latest round. */
   flush(): void {
+    const [first, last] = [this.opened.get('election_begun'), this.latestRound];
+    if (first && last && last.atUs - first.atUs >= MIN_FAILED_ELECTION_US) {
+      const election = between('election', 'leader election', first.id, first, last, { incomplete: true });
+      this.onActivity({ ...election, error: 'no leader was elected' });
+    }
     this.opened.clear();
   }
 }

@@ -132,6 +132,7 @@ export class Lifecycle {
     this.trackers.delete(source);
     if (!trackers) return;
     trackers.runs.flush();
+    trackers.etcd?.flush();
     this.starts.flush();
     trackers.webhooks.flush();
     this.endStory(trackers);
@@ -142,6 +143,7 @@ export class Lifecycle {
     for (const { runs } of all) runs.flush();
     this.starts.flush();
     for (const trackers of all) {
+      trackers.etcd?.flush();
       trackers.webhooks.flush();
       this.endStory(trackers);
     }

@@ -61,6 +61,7 @@ export class ReportCollector {
     const report: ClusterReport = {
       summary: {
         ...{ name, verdict, from, to, seconds, programs, joins, startCount, stallCount, leaseRiskCount },
+        slowDiskSyncs: full.slowDiskSyncs,
         ...{ stalledSeconds, stalledSecondsByCause, failingWebhooks, clockSkews, blindSpots, assumptions, input },
       },
       fromMs: from === null ? 0 : Date.parse(from),

@@ -1,7 +1,7 @@
 import type { ClusterFacts } from '../../model/cluster-facts.js';
 import type { Activity, Finding, Stall, StallCause, WebhookFailure } from '../../model/finding.js';
 import { spanIdHex, traceIdHex, type Id } from '../../model/id.js';
-import { isSlowRequest, type Operation } from '../../model/operation.js';
+import { isSlowRequest, isStreamUrl, type Operation } from '../../model/operation.js';
 import type { Stream } from '../../model/source.js';
 import type {
   ClusterSummary,
@@ -35,6 +35,7 @@ export class SummaryCollector {
   private readonly stalledByCause = new Map<StallCause, WallTime>();
   private readonly counts = { startCount: 0, stallCount: 0, leaseRiskCount: 0 };
   private readonly seen: Seen = { etcdTraces: false, servedRequests: false };
+  private readonly slowDiskSyncs = { count: 0, longestSeconds: 0 };
   private earliestUs = Infinity;
 
   /** `exportedId` gives the id that a span has in the backend. */
@@ -47,7 +48,8 @@ export class SummaryCollector {
     else if (finding.type === 'stall') this.addStall(finding);
     else if (finding.kind === 'cluster_start' || finding.kind === 'bootstrap') this.addStart(finding);
     else if (finding.kind === 'lease_renewal') this.addLease(finding);
-    else if (finding.kind === 'audit_request') this.seen.servedRequests = true;
+    else if (finding.kind === 'audit_request') this.addAuditRequest(finding);
+    else if (finding.kind === 'disk_sync') this.addDiskSync(finding);
   }
 
   finish(facts: ClusterFacts): ClusterSummary {
@@ -75,6 +77,7 @@ export class SummaryCollector {
       stalls: this.stalls.items,
       slowest: this.slowest.items,
       leasesAtRisk: this.leases.items,
+      slowDiskSyncs: this.slowDiskSyncs,
       failingWebhooks: [...this.webhooks.values()].sort((a, b) => b.failures - a.failures),
       clockSkews,
       assumptions: [...assumptions],
@@ -103,7 +106,7 @@ export class SummaryCollector {
   }
 
   private addOperation(operation: Operation): void {
-    const { api, etcd, parent, stream, name } = operation;
+    const { api, etcd, parent, stream } = operation;
     const { program } = stream.source;
     let counts = this.byProgram.get(program);
     if (!counts) this.byProgram.set(program, (counts = { operations: 0, slowRequests: 0 }));
@@ -114,13 +117,28 @@ export class SummaryCollector {
     if (etcd && operation.joinEvidence === 'ambiguous') this.joins.ambiguous++;
     if (!isSlowRequest(operation)) return;
     counts.slowRequests++;
-    if (parent) return;
-    this.slowest.offer(operation.durationNs, () => ({
-      program,
+    if (!parent) this.offerRequest(operation, api?.client, api?.url);
+  }
+
+  private addAuditRequest(request: Activity): void {
+    this.seen.servedRequests = true;
+    this.offerRequest(request, request.facts.client, request.facts.url);
+  }
+
+  private offerRequest(request: Operation | Activity, client: string | undefined, url: string | undefined): void {
+    if (!this.slowest.wouldKeep(request.durationNs) || isStreamUrl(url)) return;
+    const { stream, name, traceId, lines, durationNs } = request;
+    this.slowest.offer(durationNs, () => ({
+      program: stream.source.program,
       name,
-      client: api?.client ?? null,
-      ...this.span(operation, operation.traceId, operation.lines[0]),
+      client: client ?? null,
+      ...this.span(request, traceId, lines[0]),
     }));
+  }
+
+  private addDiskSync({ durationNs }: Activity): void {
+    this.slowDiskSyncs.count++;
+    this.slowDiskSyncs.longestSeconds = Math.max(this.slowDiskSyncs.longestSeconds, durationNs / SECOND_NS);
   }
 
   private addStall(stall: Stall): void {

@@ -11,19 +11,19 @@ const CALM_LONGEST_STALL_SECONDS = 2;
 
 type Facts = Omit<ClusterSummary, 'verdict'>;
 
-export function isCalm({ stalls, stalledSeconds, seconds, leaseRiskCount, starts }: Facts): boolean {
-  const stallsAreBrief =
-    (stalls[0]?.seconds ?? 0) < CALM_LONGEST_STALL_SECONDS && stalledSeconds <= CALM_STALLED_SHARE * seconds;
+export function isCalm(cluster: Facts): boolean {
+  const { stalls, stalledSeconds, seconds, leaseRiskCount, starts, slowest, slowDiskSyncs } = cluster;
+  const longestSeconds = Math.max(stalls[0]?.seconds ?? 0, slowest[0]?.seconds ?? 0, slowDiskSyncs.longestSeconds);
+  const stallsAreBrief = longestSeconds < CALM_LONGEST_STALL_SECONDS && stalledSeconds <= CALM_STALLED_SHARE * seconds;
   return stallsAreBrief && leaseRiskCount === 0 && starts.every(({ complete }) => complete);
 }
 
 function stallVerdict(cluster: Facts): string {
-  const { stallCount, stalledSeconds, seconds, stalledSecondsByCause, programs } = cluster;
+  const { stallCount, stalledSeconds, seconds, stalledSecondsByCause, slowest } = cluster;
   if (stallCount === 0) {
-    const slowRequests = programs.reduce((sum, program) => sum + program.slowRequests, 0);
-    return slowRequests === 0
-      ? 'No slow requests were logged.'
-      : `No stalls; ${counted(slowRequests, 'slow request')}, all brief.`;
+    return slowest[0]
+      ? `No stalls; the slowest request took ${formatSeconds(slowest[0].seconds)}.`
+      : 'No slow requests were logged.';
   }
   const causes = (Object.entries(stalledSecondsByCause) as [StallCause, number][]).sort((a, b) => b[1] - a[1]);
   const isOnlyLikely = (cause: StallCause): boolean =>
@@ -45,13 +45,18 @@ function stallVerdict(cluster: Facts): string {
 }
 
 export function clusterVerdict(cluster: Facts): string {
-  const { leaseRiskCount, failingWebhooks, starts, programs } = cluster;
+  const { leaseRiskCount, leasesAtRisk, failingWebhooks, starts, programs, slowDiskSyncs: syncs } = cluster;
   if (programs.length === 0) return 'No control-plane log.';
   const unfinished = starts.filter(({ complete }) => !complete).length;
+  const passed = leasesAtRisk.some(({ seconds, deadlineSeconds }) => seconds >= deadlineSeconds);
   const sentences = [
     stallVerdict(cluster),
     unfinished > 0 && `${counted(unfinished, 'start')} never finished.`,
-    leaseRiskCount > 0 && `${counted(leaseRiskCount, 'lease renewal')} came near the deadline.`,
+    leaseRiskCount > 0 &&
+      `${counted(leaseRiskCount, 'lease renewal')} ${passed ? 'neared or passed' : 'came near'} the deadline.`,
+    syncs.count > 0 &&
+      !cluster.stalledSecondsByCause.disk &&
+      `etcd logged ${counted(syncs.count, 'slow disk sync')}, of up to ${formatSeconds(syncs.longestSeconds)}.`,
     failingWebhooks.length > 0 && `${counted(failingWebhooks.length, 'webhook')} failed.`,
   ];
   return sentences.filter(Boolean).join(' ');

@@ -82,6 +82,13 @@ describe('a stall', () => {
     );
   });
 
+  it('is not made of a followed log', async () => {
+    const { all, cluster } = await run({
+      'a.log': get('pods/a/b', 0, 900_000).map((line) => line.replace('pods/b', 'pods/b/log')),
+    });
+    assert.deepEqual([all('operation').length, all('stall'), cluster.slowest], [1, [], []]);
+  });
+
   it('is not made of brief waits in etcd alone', async () => {
     assert.deepEqual(
       (await run({ 'etcd.log': [range('pods/a/b', 0, 150), range('pods/a/c', 20, 160)] })).all('stall'),
@@ -95,6 +102,13 @@ describe('a stall', () => {
 });
 
 describe('a slow disk', () => {
+  it('is in the verdict even if no request was slow', async () => {
+    assert.match(
+      (await run({ 'etcd.log': [etcd(9000, 'slow fdatasync', { took: '8.9s' })] })).cluster.verdict,
+      /1 slow disk sync, of up to 8\.9 s/,
+    );
+  });
+
   it('is shown by a slow sync, even if that brought on an election', async () => {
     assert.deepEqual(
       await causes(reads, covering(election(1000), etcd(1998, 'slow fdatasync', { took: '1.9s' }), loggedReads)),
@@ -155,6 +169,13 @@ describe('an unresponsive etcd', () => {
 });
 
 describe('a leader election', () => {
+  it('is named, and is an unfinished span, when nobody wins it', async () => {
+    const rounds = [500, 1500, 9000].map((ms) => etcd(ms, 'a1 is starting a new election at term 2'));
+    assert.deepEqual(await causes(reads, covering(rounds, loggedReads)), ['leader_election shown']);
+    const { fromMs, toMs, attributes } = (await run({ 'etcd.log': rounds })).one('election');
+    assert.deepEqual([fromMs, toMs, attributes['retrospan.incomplete']], [500, 9000, true]);
+  });
+
   it('is named when it falls into the stall, and not otherwise', async () => {
     assert.deepEqual(await causes(reads, covering(election(1000), loggedReads)), ['leader_election shown']);
     assert.deepEqual(await causes(reads, covering(election(-9000), loggedReads)), ['disk likely']);
@@ -166,6 +187,11 @@ for (const [cause, message, expected] of [
   ['compaction', 'finished scheduled compaction', 'compaction likely'],
 ]) {
   describe(`a ${cause}`, () => {
+    it('is not blamed for the requests of another member', async () => {
+      const { one } = await run({ 'etcd-1.log': loggedReads, 'etcd-2.log': [etcd(1990, message!, { took: '1.9s' })] });
+      assert.equal(one('stall').name, 'stall disk');
+    });
+
     it('is named when it covers the stall, but not when it is a small part', async () => {
       assert.deepEqual(await causes(reads, covering(etcd(1990, message!, { took: '1.9s' }), loggedReads)), [expected]);
       assert.deepEqual(await causes(reads, covering(etcd(1990, message!, { took: '20ms' }), loggedReads)), [
@@ -212,6 +238,14 @@ describe('a lease renewal', () => {
   const risks = async (...lines: Lines) =>
     (await run({ 'a.log': lines })).cluster.leasesAtRisk.map(({ lease, seconds }) => `${lease} ${seconds.toFixed(1)}`);
   const LEASE = 'leases/kube-system/kube-scheduler';
+
+  it('is a read alone only if a candidate made it', async () => {
+    assert.deepEqual(await risks(get(LEASE, 0, 5000)), []);
+    assert.equal(
+      (await risks(get(LEASE, 0, 5000).map((line) => line.replace('v1.28.0', 'v1.28.0/leader-election')))).length,
+      1,
+    );
+  });
 
   it('counts its read and its write together', async () => {
     assert.deepEqual(await risks(get(LEASE, 0, 2300), update(LEASE, 2302, 4200)), ['kube-system/kube-scheduler 4.2']);

@@ -26,6 +26,12 @@ describe('the year of a klog line', () => {
     assert.equal(one('bootstrap').start, '2024-12-31T23:59:00.000Z');
   });
 
+  it('does not put a line after one that is months below it', async () => {
+    const boot = apiserverBoot(0).map((line) => line.replace('I0506', 'I0110'));
+    const { one } = await runLines(boot, wallBlock('20-Sep-2021', '12:00:00.000', '0920 12:00:00.600'));
+    assert.equal(one('bootstrap').start.slice(0, 10), '2021-01-10');
+  });
+
   it('comes from --year, else other logs, else the date of the file, and the summary says which', async () => {
     const folder = folderWith({ 'a.log': apiserverBoot(0), 'etcd.log': [range('pods/a/b', 0, 200)] });
     const [log, other] = [join(folder, 'a.log'), join(folder, 'etcd.log')];

@@ -95,7 +95,7 @@ describe('--redact', () => {
           url: '/apis/coordination.k8s.io/v1/namespaces/zzns/leases/zzlease',
           agent: 'operator/v1.0.0 (linux/amd64) kubernetes/4f1c2ab/system:serviceaccount:zzns:zzaccount',
           step: '"Write failed" err:zzowner@example.com may not touch "zzobject" of zzteam',
-        }),
+        }).map((line) => line.replace('"Get"', '"Update"')),
         ...block({ atSeconds: 20, ms: 700, step: '"Listed zzns/zzpod" newField:zzvalue' }).slice(0, -1),
       ],
     });
