@@ -9,14 +9,14 @@ receivers:
       - type: router
         routes:
           - { expr: 'body contains "(total time: "', output: apiserver }
-          - { expr: 'body contains "\"msg\":\"trace["', output: etcd }
+          - { expr: 'body startsWith "{"', output: etcd }
       - id: apiserver
         type: regex_parser
         regex: 'Trace\[\d+\]: "(?P<name>\w+)" .*,resource:(?P<resource>[^,]*),.*\(total time: (?P<duration>\d+ms)\)'
         output: parsed
       - id: etcd
         type: regex_parser
-        regex: '"msg":"trace\[\d+\] (?P<name>\w+)".*"duration":"(?P<duration>[^"]+)"'
+        regex: '"msg":"(?:trace\[\d+\] )?(?P<name>[\w ]+)",.*"(?:duration|took|time spent)":"(?P<duration>[^"]+)"'
         output: parsed
       - id: parsed
         type: noop

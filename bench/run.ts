@@ -49,8 +49,14 @@ function heading(...cells: string[]): void {
   row(...cells.map(() => '---'));
 }
 
-/** mtail and the Collector are checked against retrospan's count, so that neither can win by doing less. */
-async function rivals(folder: string, files: string[], operations: number): Promise<[Measured, Measured]> {
+/** mtail's and the Collector's counts are checked against the logs, so that neither can win by doing less. */
+async function rivals(folder: string, files: string[]): Promise<[Measured, Measured]> {
+  const timedLine = '\\(total time: |"(duration|took|time spent)":';
+  const perFile = execFileSync('grep', ['-Ech', timedLine, ...files], { encoding: 'utf8' });
+  const timedLines = perFile
+    .trim()
+    .split('\n')
+    .reduce((sum, count) => sum + Number(count), 0);
   const mtailArgs = [
     '-one_shot',
     '-address',
@@ -66,12 +72,12 @@ async function rivals(folder: string, files: string[], operations: number): Prom
   ];
   const mtail = await median(() => measure('mtail', mtailArgs));
   const counted = [...mtail.stdout.matchAll(/"Count": (\d+)/g)].reduce((sum, [, count]) => sum + Number(count), 0);
-  if (counted !== operations) throw new Error(`mtail counted ${counted} operations, not ${operations}`);
+  if (counted !== timedLines) throw new Error(`mtail counted ${counted} lines, not ${timedLines}`);
   const env = { BENCH_LOGS: join(folder, '*'), BENCH_SINK: sink.url };
   return [
     mtail,
     await median(() =>
-      measure('.cache/bin/otelcol', ['--config', 'bench/collector.yaml'], env, sink.counted(operations)),
+      measure('.cache/bin/otelcol', ['--config', 'bench/collector.yaml'], env, sink.counted(timedLines)),
     ),
   ];
 }
@@ -101,8 +107,7 @@ const PARTS: Record<string, () => Promise<void>> = {
         const cells = [summaryOf(own).delivery[0]!.spans.delivered, cell(own)];
         for (const variant of variants) cells.push(cell(await median(variant, 1)));
         if (shape === 'bundles') return row(shape, ...cells, '-', '-', '-');
-        const operations = summaryOf(own).clusters[0]!.programs.reduce((sum, program) => sum + program.operations, 0);
-        const others = (await rivals(folder, files, operations)).map(
+        const others = (await rivals(folder, files)).map(
           (rival) => `${cell(rival)} (${(rival.seconds / own.seconds).toFixed(1)}×)`,
         );
         row(

@@ -64,6 +64,8 @@ process.stdout.on('error', (error: NodeJS.ErrnoException) => {
 // A log's first records wait for its year. V8 would conclude that all records live long, and spend a fifth of the run
 // collecting them from the old generation.
 setFlagsFromString('--no-allocation-site-pretenuring');
+// With its default budget for inlining, the compiler takes a fifth of a run of seconds, from cores that are busy.
+setFlagsFromString('--max-inlined-bytecode-size-cumulative=250');
 
 try {
   const exitCode = await main(process.argv.slice(2));

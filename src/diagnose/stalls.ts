@@ -1,6 +1,6 @@
 import type { Activity, Stall } from '../model/finding.js';
 import { derivedId } from '../model/id.js';
-import { isSlowRequest, isStreamUrl, type Operation } from '../model/operation.js';
+import { isSlowRequest, isStream, type Operation } from '../model/operation.js';
 import type { Milestone } from '../model/record.js';
 import { ETCD, type Source } from '../model/source.js';
 import { MILLISECOND_US, MINUTE_US, endUs, intervalBetween, type Micros } from '../model/time.js';
@@ -52,7 +52,7 @@ export class StallFinder {
     if (etcd?.access === 'write' && !etcd.applyOnly) this.etcdLogsWrites = true;
     // An etcd request that has, or may have, an API request above it is counted there.
     if (!isSlowRequest(operation) || parent || joinEvidence !== undefined) return;
-    if (!isStreamUrl(operation.api?.url)) this.episodes.add(slowRequestOf(operation));
+    if (!isStream(operation)) this.episodes.add(slowRequestOf(operation));
   }
 
   addActivity(activity: Activity): void {

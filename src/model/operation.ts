@@ -162,6 +162,8 @@ const STREAM_URL = /\/(?:pods|services|nodes)\/[^/]+\/(?:log|exec|attach|portfor
 /** A followed log or a tunnel lasts as long as its user likes, so its length shows no trouble. */
 export const isStreamUrl = (url: string | undefined): boolean => url !== undefined && STREAM_URL.test(url);
 
+export const isStream = ({ api }: Operation): boolean => api?.action === 'Get' && isStreamUrl(api.url);
+
 /** Whether it counts as one slow request: storage blocks, read loops and the like only repeat a request's time. */
 export function isSlowRequest({ api, etcd }: Operation): boolean {
   return etcd ? etcd.slow && etcd.access !== 'read_loop' : api?.role === 'request';

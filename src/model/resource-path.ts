@@ -1,4 +1,4 @@
-import { interned } from './text.js';
+import { interned, memoized } from './text.js';
 
 /** An object or collection, the same whether it was named by a URL, a storage key or an etcd key. */
 export interface ResourcePath {
@@ -46,6 +46,10 @@ export function pathOfStorageKey(key: string, from = 0): string {
   return plural ? plural + key.slice(end, stop) : key.slice(start, stop);
 }
 
+/** Most keys: a resource with no group, stored under one segment. */
+const BUILT_IN_KEY = /^\/registry\/(?!services\/)([a-z]+)\//;
+const pluralOf = memoized((stored) => interned(STORED_AS.get(stored) ?? stored));
+
 const KUBERNETES_PREFIX = /^(?:\/[^/]+)??\/(?:registry|kubernetes\.io|openshift\.io)(?=\/.)/;
 
 /** The same for an etcd key, whose first segment is taken for `--etcd-prefix` if it is no usual one. */
@@ -56,6 +60,8 @@ export function pathOfEtcdKey(key: string): string {
 
 /** Undefined for a key that is not surely Kubernetes': any segment of that could be an object's name. */
 export function resourceOfEtcdKey(key: string): string | undefined {
+  const builtIn = BUILT_IN_KEY.exec(key)?.[1];
+  if (builtIn !== undefined) return pluralOf(builtIn);
   if (!key.startsWith('/registry/') && !KUBERNETES_PREFIX.test(key)) return undefined;
   const path = pathOfEtcdKey(key);
   return interned(path.slice(0, segmentEnd(path, 0))) || undefined;

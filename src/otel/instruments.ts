@@ -14,6 +14,8 @@ export interface Instrument {
 }
 
 const BOUNDS = [0.1, 0.2, 0.3, 0.5, 0.75, 1, 1.5, 2, 3, 5, 10, 30, 60];
+/** The apiserver logs nothing faster. */
+const API_BOUNDS = BOUNDS.filter((seconds) => seconds >= 0.5);
 const STEP_BOUNDS = [0.025, 0.1, 0.25, 0.5, 1, 2.5, 10, 60];
 const LONG_BOUNDS = [0.1, 0.5, 1, 2.5, 5, 10, 30, 60, 120, 300];
 
@@ -28,7 +30,7 @@ export const INSTRUMENTS = {
   apiRequests: histogram(
     'apiserver.slow_request',
     'API requests that were slow enough to be logged; not all requests',
-    BOUNDS,
+    API_BOUNDS,
     ATTRIBUTE.verb,
     ATTRIBUTE.resource,
     ATTRIBUTE.client,

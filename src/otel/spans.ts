@@ -21,10 +21,19 @@ const NAMED_FIELDS = new Map<string, string>([
   ['user-agent', ATTRIBUTE.userAgent],
   ['client', ATTRIBUTE.clientAddress],
   ['method', ATTRIBUTE.httpMethod],
+  ['protocol', ATTRIBUTE.protocolVersion],
   ['webhook', ATTRIBUTE.webhook],
   ['resource', ATTRIBUTE.resource],
 ]);
-const fieldAttribute = memoized((key) => NAMED_FIELDS.get(key) ?? interned(FIELD_PREFIX + key));
+
+/** Names each field's attribute. Errors go into the status, and the given keys are written elsewhere. */
+const attributesExcept = (...keys: string[]): ((key: string) => string) =>
+  memoized((key) =>
+    ['err', 'error', ...keys].includes(key) ? '' : (NAMED_FIELDS.get(key) ?? interned(FIELD_PREFIX + key)),
+  );
+const OF_BLOCK = attributesExcept();
+const OF_REQUEST = attributesExcept('verb', 'resource');
+const OF_PART = attributesExcept('audit-id');
 const protocolVersion = memoized((protocol) => protocol.replace(/^HTTP\//, '').replace(/^([23])\.0$/, '$1'));
 
 function errorType(error: string): string {
@@ -77,7 +86,7 @@ export class SpanDescriber {
       out.list(ATTRIBUTE.lines, operation.lines);
       out.label(ATTRIBUTE.timing, part.timing);
       if (part.kind === 'nested') out.label(ATTRIBUTE.traceName, head.name);
-      this.fields(part.fields);
+      this.fields(part.fields, OF_PART);
       this.end(part.error, undefined);
     }
   }
@@ -90,20 +99,17 @@ export class SpanDescriber {
       out.label(ATTRIBUTE.resource, resource);
       out.label(ATTRIBUTE.client, client);
     }
-    this.fields(fields, verb !== undefined);
+    this.fields(fields, verb === undefined ? OF_BLOCK : OF_REQUEST);
     if (served) this.served(served);
   }
 
-  private fields(fields: Fields, isRequest = false): void {
+  private fields(fields: Fields, attributeOf: (key: string) => string): void {
     for (let i = 0; i < fields.length; i += 2) {
-      const key = fields[i]!;
+      const name = attributeOf(fields[i]!);
       const value = fields[i + 1]!;
-      // Errors go into the status.
-      if (value === '' || key === 'err' || key === 'error' || (isRequest && (key === 'verb' || key === 'resource')))
-        continue;
-      if (key === 'protocol')
-        this.out.label(ATTRIBUTE.protocolVersion, value === 'HTTP/2.0' ? '2' : protocolVersion(value));
-      else this.out.text(fieldAttribute(key), clipped(value, MAX_VALUE_LENGTH));
+      if (name === '' || value === '') continue;
+      if (name !== ATTRIBUTE.protocolVersion) this.out.text(name, clipped(value, MAX_VALUE_LENGTH));
+      else this.out.label(name, value === 'HTTP/2.0' ? '2' : protocolVersion(value));
     }
   }
 

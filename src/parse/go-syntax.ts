@@ -81,6 +81,7 @@ export function integerAfter(text: string, opening: string): number | undefined 
   const from = found + opening.length;
   let value = 0;
   let at = from;
-  for (let digit; (digit = text.charCodeAt(at) - ZERO) >= 0 && digit <= 9; at++) value = value * 10 + digit;
+  for (let digit; at < text.length && (digit = text.charCodeAt(at) - ZERO) >= 0 && digit <= 9; at++)
+    value = value * 10 + digit;
   return at > from && Number.isSafeInteger(value) ? value : undefined;
 }

@@ -209,7 +209,9 @@ function analyzerCodec(source: Codec<Source>, stream: Codec<Stream>): Codec<Anal
       etcdEvents: list(struct<EtcdEvent>({ ...stretch, kind: word(), stream, line: number })),
       etcdLogsWrites: flag,
     }),
-    leaseRenewals: list(struct({ lock: text, address: maybeText, client: maybeText, requests: list(lockRequest), onlyLooked: maybeFlag })),
+    leaseRenewals: list(
+      struct({ lock: text, address: maybeText, client: maybeText, requests: list(lockRequest), onlyLooked: maybeFlag }),
+    ),
   });
 }
 

@@ -41,7 +41,7 @@ export function isWholeItem(line: string): boolean {
   return (line[0] === '[' && line[1] !== '"') || !Number.isNaN(printedClockUs(line, bracketsAt(line)));
 }
 
-export const isEndLine = (line: string): boolean => line.endsWith('] END') && line[0] === '[' && line[1] !== '"';
+export const isEndLine = (line: string): boolean => line[0] === '[' && line[1] !== '"' && line.endsWith('] END');
 export const endLineTotalNs = (line: string): number => parseDurationNs(line, 1, line.indexOf(']'));
 
 /** From 1.19: `---"step" fields 12ms (clock)` and `["nested" fields 34ms (clock)`. Only brackets tell the depth. */

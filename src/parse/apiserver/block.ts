@@ -71,8 +71,9 @@ export function parseBlock(block: BlockText, minorVersion: number | undefined): 
   const header = parseBlockHeader(block.header);
   const { start, exact } = header;
   const lastLine = block.items.at(-1) ?? '';
-  const itemLines = isEndLine(lastLine) ? block.items.slice(0, -1) : block.items;
-  const endTotalNs = isEndLine(lastLine) ? endLineTotalNs(lastLine) : NaN;
+  const hasEnd = isEndLine(lastLine);
+  const itemLines = hasEnd ? block.items.slice(0, -1) : block.items;
+  const endTotalNs = hasEnd ? endLineTotalNs(lastLine) : NaN;
   const truncated = !exact && !(Math.abs(endTotalNs - header.totalNs) <= MILLISECOND_NS);
   const totalNs = exact || truncated ? header.totalNs : endTotalNs;
 

@@ -32,9 +32,11 @@ export function parseSteps(steps: unknown, totalNs: number): Part[] {
   for (const step of Array.isArray(steps) ? (steps as unknown[]) : []) {
     const text = typeof step === 'string' ? step : '';
     const nameAt = text.indexOf("'") + 1;
-    const durationAt = text.lastIndexOf(DURATION);
     const fieldsAt = text.indexOf("' {", nameAt);
-    const nameEnd = fieldsAt < 0 ? text.lastIndexOf("'", durationAt) : fieldsAt;
+    // Searching forwards is the faster way, where no field can imitate the duration.
+    const durationAt = fieldsAt < 0 ? text.indexOf(DURATION, nameAt) : text.lastIndexOf(DURATION);
+    const nameEnd =
+      fieldsAt >= 0 ? fieldsAt : text[durationAt - 3] === "'" ? durationAt - 3 : text.lastIndexOf("'", durationAt);
     const printedNs = parseDurationNs(text, durationAt + DURATION.length, text.length - 1);
     if (nameAt === 0 || nameEnd < nameAt || Number.isNaN(printedNs)) throw new DamagedLine('a step is unreadable');
 

@@ -3,6 +3,7 @@
 import type { Id } from '../../model/id.js';
 import {
   NO_FIELDS,
+  fieldOf,
   newOperation,
   type ApiCall,
   type EtcdCall,
@@ -20,17 +21,36 @@ export interface PackedRecords {
   texts: string;
   /** Texts that recur, each once. Their places in this list are among the numbers. */
   names: string[];
+  /** The same for the keys of field lists. */
+  layouts: string[][];
 }
 
 const ABSENT = -1;
+const MAX_LAYOUTS_TRIED = 16;
+const KINDS: readonly LogRecord['kind'][] = [
+  'block',
+  'etcd_trace',
+  'etcd_stats',
+  'etcd_warning',
+  'tick',
+  'milestone',
+  'served',
+];
 
 let scratch = new Float64Array(1 << 16);
+
+function hasKeys(fields: Fields, keys: readonly string[]): boolean {
+  if (fields.length !== 2 * keys.length) return false;
+  for (let i = 0; i < keys.length; i++) if (fields[2 * i] !== keys[i]) return false;
+  return true;
+}
 
 class Packer {
   numbers = scratch;
   count = 0;
   texts = '';
   readonly names = new Map<string, number>();
+  readonly layouts: string[][] = [];
 
   number(value: number): void {
     if (this.count === this.numbers.length) {
@@ -60,12 +80,16 @@ class Packer {
     this.number(d);
   }
 
+  layoutOf(fields: Fields): number {
+    const { layouts } = this;
+    for (let i = 0; i < layouts.length && i < MAX_LAYOUTS_TRIED; i++) if (hasKeys(fields, layouts[i]!)) return i;
+    return layouts.push(fields.filter((_, index) => index % 2 === 0)) - 1;
+  }
+
   fields(fields: Fields): void {
-    this.number(fields.length);
-    for (let i = 0; i < fields.length; i += 2) {
-      this.name(fields[i]);
-      this.text(fields[i + 1]);
-    }
+    if (fields.length === 0) return this.number(ABSENT);
+    this.number(this.layoutOf(fields));
+    for (let i = 1; i < fields.length; i += 2) this.text(fields[i]);
   }
 
   part(part: Part): void {
@@ -80,14 +104,12 @@ class Packer {
   }
 
   api(call: ApiCall): void {
+    this.fields(call.fields);
     this.name(call.role);
     this.name(call.action);
-    this.text(call.auditId);
     this.name(call.verb);
-    this.text(call.url);
     this.name(call.resource);
     this.name(call.client);
-    this.fields(call.fields);
   }
 
   etcd(call: EtcdCall): void {
@@ -137,11 +159,13 @@ class Unpacker {
   private readonly numbers: Float64Array;
   private readonly texts: string;
   private readonly names: string[];
+  private readonly layouts: string[][];
 
-  constructor({ numbers, texts, names }: PackedRecords) {
+  constructor({ numbers, texts, names, layouts }: PackedRecords) {
     this.numbers = numbers;
     this.texts = texts;
     this.names = names.map(interned);
+    this.layouts = layouts.map((keys) => keys.map(interned));
   }
 
   number(): number {
@@ -173,12 +197,13 @@ class Unpacker {
   }
 
   fields(): Fields {
-    const length = this.small();
-    if (length === 0) return NO_FIELDS;
-    const fields = new Array<string>(length);
-    for (let i = 0; i < length; i += 2) {
-      fields[i] = this.name();
-      fields[i + 1] = this.text()!;
+    const layout = this.small();
+    if (layout === ABSENT) return NO_FIELDS;
+    const keys = this.layouts[layout]!;
+    const fields = new Array<string>(2 * keys.length);
+    for (let i = 0; i < keys.length; i++) {
+      fields[2 * i] = keys[i]!;
+      fields[2 * i + 1] = this.text()!;
     }
     return fields;
   }
@@ -197,15 +222,16 @@ class Unpacker {
   }
 
   api(): ApiCall {
+    const fields = this.fields();
     return {
       role: this.name(),
       action: this.name(),
-      auditId: this.text(),
+      auditId: fieldOf(fields, 'audit-id') || undefined,
       verb: this.name(),
-      url: this.text(),
+      url: fieldOf(fields, 'url'),
       resource: this.name(),
       client: this.name(),
-      fields: this.fields(),
+      fields,
       served: undefined,
     };
   }
@@ -270,7 +296,7 @@ export class StreamTable {
 export function packRecords(records: readonly LogRecord[], table: StreamTable): PackedRecords {
   const packer = new Packer();
   for (const record of records) {
-    packer.name(record.kind);
+    packer.number(KINDS.indexOf(record.kind));
     packer.number(record.atUs);
     packer.number(record.resolutionUs);
     packer.number(record.line);
@@ -282,6 +308,7 @@ export function packRecords(records: readonly LogRecord[], table: StreamTable): 
     numbers: packer.numbers.slice(0, packer.count),
     texts: packer.texts,
     names: [...packer.names.keys()],
+    layouts: packer.layouts,
   };
 }
 
@@ -289,10 +316,10 @@ export function unpackRecords(packed: PackedRecords, streams: readonly Stream[])
   const unpacker = new Unpacker(packed);
   const records: LogRecord[] = [];
   while (unpacker.at < packed.numbers.length) {
-    const kind = unpacker.name<LogRecord['kind']>();
+    const kind = KINDS[unpacker.small()]!;
     const atUs = unpacker.number();
     const resolutionUs = unpacker.small();
-    const line = unpacker.number();
+    const line = unpacker.small();
     const stream = streams[unpacker.small()]!;
     if (kind === 'tick') records.push({ kind, atUs, resolutionUs, line, stream });
     else if (kind === 'milestone' || kind === 'served')

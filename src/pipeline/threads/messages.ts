@@ -31,6 +31,6 @@ export interface Report {
 }
 
 /** How far the reading thread may run ahead. */
-export const MAX_REPORTS_AHEAD = 32;
+export const MAX_REPORTS_AHEAD = 12;
 /** Waking the other thread costs more than a report is worth. */
-export const REPORTS_PER_RECEIPT = 8;
+export const REPORTS_PER_RECEIPT = 4;

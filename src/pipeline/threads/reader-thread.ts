@@ -12,8 +12,6 @@ import { REPORTS_PER_RECEIPT, type Order, type Report } from './messages.js';
 
 /** Below this, starting a thread takes longer than it saves. */
 const MIN_THREADED_BYTES = 4 << 20;
-/** The young generation's default would add 30 MB and gain nothing: records die young here. */
-const YOUNG_GENERATION_MB = 24;
 
 export function wantsReaderThread(clusters: readonly InputCluster[], env: NodeJS.ProcessEnv): boolean {
   const threads = env.RETROSPAN_THREADS;
@@ -28,9 +26,7 @@ export function wantsReaderThread(clusters: readonly InputCluster[], env: NodeJS
 
 /** Reads and parses on a second thread, while this one joins and encodes. It gives the same batches as `readInOrder`. */
 export class ReaderThread {
-  private readonly worker = new Worker(new URL('./reader-worker.js', import.meta.url), {
-    resourceLimits: { maxYoungGenerationSizeMb: YOUNG_GENERATION_MB },
-  });
+  private readonly worker = new Worker(new URL('./reader-worker.js', import.meta.url));
   private readonly exited = once(this.worker, 'exit').catch(() => undefined);
   private readonly reports: Report[] = [];
   private crash: Error | undefined;
