@@ -81,7 +81,10 @@ export function sameId(left: Id, right: Id): boolean {
   return left.a === right.a && left.b === right.b && left.c === right.c && left.d === right.d;
 }
 
-const hexWord = (word: number): string => (word >>> 0).toString(16).padStart(8, '0');
+const HEX_BYTES = Array.from({ length: 256 }, (_, byte) => byte.toString(16).padStart(2, '0'));
+
+const hexWord = (word: number): string =>
+  HEX_BYTES[word >>> 24]! + HEX_BYTES[(word >>> 16) & 255] + HEX_BYTES[(word >>> 8) & 255] + HEX_BYTES[word & 255];
 
 export function traceIdHex(id: Id): string {
   return hexWord(id.a) + hexWord(id.b) + hexWord(id.c) + hexWord(id.d);

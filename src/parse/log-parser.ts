@@ -21,6 +21,7 @@ import type { MilestoneMatch } from './milestone-rules.js';
 import { labelSaysEtcd } from './programs.js';
 
 const MAX_WRITERS = 10_000;
+const MAX_API_GROUPS = 1_000;
 const MAX_SUBJECT_LENGTH = 320;
 const MAX_DETAIL_LENGTH = 500;
 /** A line this long holds a member's own names and addresses. */
@@ -33,7 +34,18 @@ interface Writer {
   previousWallUs: number;
   /** Of the ordinary lines, only each second's first and last become ticks. */
   tickSecond: number;
-  heldTick: Draft | undefined;
+  heldLine: LogLine | undefined;
+  heldStamp: Stamp | undefined;
+  heldProgram: string | undefined;
+  /** An aggregated API's group is announced again every few seconds. Only the first time in a run is news. */
+  apiGroups: Set<string>;
+}
+
+function isRepeatedGroup({ rule, groups: { subject = '' } }: MilestoneMatch, { apiGroups }: Writer): boolean {
+  if (rule.event !== 'api_group_added') return false;
+  if (apiGroups.has(subject)) return true;
+  if (apiGroups.size < MAX_API_GROUPS) apiGroups.add(detached(subject));
+  return false;
 }
 
 export interface ParserOptions {
@@ -73,6 +85,7 @@ export class LogParser implements LineSink {
 
   /** Lines now come from this file. A block may run on from one rotated file into the next. */
   startFile(file: FileName): void {
+    for (const writer of this.writers.values()) this.releaseTick(writer);
     this.file = file;
     this.lastCountedLine = 0;
   }
@@ -144,8 +157,10 @@ export class LogParser implements LineSink {
     const served = isHttpLine(entry) ? parseHttpLine(entry, line.number) : undefined;
     if (served) this.emit(served, entry, line, undefined);
     const match = served ? undefined : matchKubernetesMilestone(entry);
+    if (match && isRepeatedGroup(match, writer)) return false;
     if (match) {
       const { event, subject } = this.milestone(match, entry, line, writer, match.rule.program);
+      if (event === 'banner') writer.apiGroups.clear();
       if (event === 'banner') this.minorVersions.set(line.origin.key, Number(subject?.split('.')[1]) || 0);
     }
     return served !== undefined || match !== undefined;
@@ -197,22 +212,29 @@ export class LogParser implements LineSink {
   }
 
   private tick({ stamp }: Entry, line: LogLine, writer: Writer, program: string | undefined): void {
-    const { wallUs: atUs, resolutionUs } = stamp;
-    const tick: Tick = { kind: 'tick', atUs, resolutionUs, line: line.number, stream: UNSETTLED };
-    const draft = this.draft(tick, stamp, line, program);
-    const second = Math.floor(atUs / SECOND_US);
-    if (resolutionUs < SECOND_US) writer.previousWallUs = atUs;
-    if (second === writer.tickSecond) writer.heldTick = draft;
-    else {
-      this.releaseTick(writer);
-      writer.tickSecond = second;
-      this.options.onDraft(draft);
-    }
+    const second = Math.floor(stamp.wallUs / SECOND_US);
+    const isFirst = second !== writer.tickSecond;
+    if (stamp.resolutionUs < SECOND_US) writer.previousWallUs = stamp.wallUs;
+    if (isFirst) this.releaseTick(writer);
+    writer.tickSecond = second;
+    writer.heldLine = line;
+    writer.heldStamp = stamp;
+    writer.heldProgram = program;
+    if (isFirst) this.releaseTick(writer);
   }
 
   private releaseTick(writer: Writer): void {
-    if (writer.heldTick) this.options.onDraft(writer.heldTick);
-    writer.heldTick = undefined;
+    const { heldLine: line, heldStamp: stamp } = writer;
+    if (!line || !stamp) return;
+    writer.heldLine = undefined;
+    const tick: Tick = {
+      kind: 'tick',
+      atUs: stamp.wallUs,
+      resolutionUs: stamp.resolutionUs,
+      line: line.number,
+      stream: UNSETTLED,
+    };
+    this.options.onDraft(this.draft(tick, stamp, line, writer.heldProgram));
   }
 
   private emit(record: LogRecord | undefined, { stamp }: Entry, line: LogLine, program: string | undefined): void {
@@ -262,7 +284,16 @@ export class LogParser implements LineSink {
         this.minorVersions.clear();
       }
       const blocks = new BlockAssembler((block) => this.finishBlock(block, writer!));
-      writer = { origin, blocks, previousWallUs: 0, tickSecond: 0, heldTick: undefined };
+      writer = {
+        origin,
+        blocks,
+        previousWallUs: 0,
+        tickSecond: 0,
+        heldLine: undefined,
+        heldStamp: undefined,
+        heldProgram: undefined,
+        apiGroups: new Set(),
+      };
       this.writers.set(origin.key, writer);
     }
     writer.origin = origin;

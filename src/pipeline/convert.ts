@@ -71,6 +71,7 @@ export class Conversion {
       const isOnlyPart = this.alreadyDelivered > 0 || clusters.length < all.length;
       if (this.finished && !isOnlyPart) this.reading.problems.requireRecords(this.summaries);
       for (const output of outputs) await output.drain(true);
+      if (this.options.signal?.aborted) this.finished = false;
       return await this.summarise(outputs);
     } catch (error) {
       for (const output of outputs) await output.close(false);

@@ -1,3 +1,4 @@
+import { interned, memoized } from '../../model/text.js';
 import type { Micros } from '../../model/time.js';
 import { SCOPE_NAME } from '../names.js';
 import type { ProtoBuffer } from './proto-buffer.js';
@@ -16,7 +17,9 @@ export function jsonValue(value: string | number | boolean): string {
   return Number.isInteger(value) ? `{"intValue":"${value}"}` : `{"doubleValue":${value}}`;
 }
 
-export const jsonAttribute = (name: string, value: string): string => `{"key":${jsonString(name)},"value":${value}}`;
+const attributeOpening = memoized((name) => interned(`{"key":${jsonString(name)},"value":`));
+
+export const jsonAttribute = (name: string, value: string): string => `${attributeOpening(name)}${value}}`;
 
 export function jsonAttributes(attributes: Record<string, string | number | boolean>): string {
   const pairs = Object.entries(attributes).map(([name, value]) => jsonAttribute(name, jsonValue(value)));

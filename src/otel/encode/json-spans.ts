@@ -1,6 +1,6 @@
-import { spanIdHex, traceIdHex, type SpanRef } from '../../model/id.js';
+import { spanIdHex, traceIdHex, type Id, type SpanRef } from '../../model/id.js';
 import type { Stream } from '../../model/source.js';
-import { memoized } from '../../model/text.js';
+import { detached, interned, memoized } from '../../model/text.js';
 import { SECOND_NS } from '../../model/time.js';
 import { ATTRIBUTE } from '../names.js';
 import type { SpanHead, SpanWriter } from '../span-writer.js';
@@ -9,10 +9,14 @@ import type { RequestBuilder, Run } from './request.js';
 
 const [KIND_INTERNAL, KIND_SERVER, STATUS_ERROR] = [1, 2, 2];
 
-const labelText = memoized((name) => memoized((value) => jsonAttribute(name, jsonValue(value))));
+const labelText = memoized((name) => memoized((value) => interned(jsonAttribute(name, jsonValue(value)))));
+const nameText = memoized((name) => interned(jsonString(name)));
+const reasonText = memoized((reason) => interned(jsonAttributes({ [ATTRIBUTE.linkReason]: reason })));
 
 export class JsonSpanWriter implements SpanWriter {
   private run!: Run;
+  private traceId: Id | undefined;
+  private traceHex = '';
   private span = '';
   private separator = '';
   private links = '';
@@ -25,11 +29,12 @@ export class JsonSpanWriter implements SpanWriter {
   begin(head: SpanHead): void {
     const { anchorUs, offsetNs } = head;
     const parent = head.parentId ? `"parentSpanId":"${spanIdHex(head.parentId, head.parentPart)}",` : '';
+    if (head.traceId !== this.traceId) this.traceHex = detached(traceIdHex((this.traceId = head.traceId)));
     this.run = this.runOf(head.stream);
     this.separator = this.links = '';
     this.span =
-      `{"traceId":"${traceIdHex(head.traceId)}","spanId":"${spanIdHex(head.id, head.part)}",${parent}` +
-      `"name":${jsonString(head.name)},"kind":${head.isServer ? KIND_SERVER : KIND_INTERNAL},` +
+      `{"traceId":"${this.traceHex}","spanId":"${spanIdHex(head.id, head.part)}",${parent}` +
+      `"name":${nameText(head.name)},"kind":${head.isServer ? KIND_SERVER : KIND_INTERNAL},` +
       `"startTimeUnixNano":${jsonTime(anchorUs, offsetNs)},` +
       `"endTimeUnixNano":${jsonTime(anchorUs, offsetNs + head.durationNs)},"attributes":[`;
   }
@@ -59,7 +64,7 @@ export class JsonSpanWriter implements SpanWriter {
   }
 
   link({ traceId, id, part }: SpanRef, reason: string): void {
-    const attributes = jsonAttributes({ [ATTRIBUTE.linkReason]: reason });
+    const attributes = reasonText(reason);
     this.links += `${this.links && ','}{"traceId":"${traceIdHex(traceId)}","spanId":"${spanIdHex(id, part)}",${attributes}}`;
   }
 

@@ -15,6 +15,7 @@ import { structuredValue } from './structured-value.js';
 /** These logs list every request. A faster one has no block to join, and is not slow. */
 const SLOW_NS = 500 * MILLISECOND_NS;
 const WATCH_URL = /[?&]watch=(?:true|1)|\/watch\//;
+const FAST_LATENCY = /" latency="(?:\d\d?(?:\.\d+)?ms|[\d.]+µs)"/;
 const STAGE_PREFIX = 'apiserver.latency.k8s.io/';
 
 interface Request {
@@ -77,6 +78,8 @@ export const isHttpLine = ({ message }: Entry): boolean => message === 'HTTP' ||
 
 /** `"HTTP" verb="GET" URI="…" latency="1.2s" userAgent="…" audit-ID="…" resp=200`, printed at `-v=3`. */
 export function parseHttpLine(entry: Entry, line: number): ServedRecord | undefined {
+  // Most requests take a few milliseconds, and there is a line for each.
+  if (FAST_LATENCY.test(entry.message)) return undefined;
   const value = (key: string): string | undefined => structuredValue(entry, key);
   const durationNs = parseDurationNs(value('latency') ?? '');
   if (!(durationNs >= SLOW_NS)) return undefined;
