@@ -1,9 +1,13 @@
 import { createHash } from 'node:crypto';
+import { createReadStream } from 'node:fs';
 import { mkdir, readFile, realpath, rename, rm, stat, writeFile } from 'node:fs/promises';
 import { dirname } from 'node:path';
-import { Failure, messageOf } from '../model/problem.js';
+import { text as textOf } from 'node:stream/consumers';
+import { Failure, UsageError, messageOf } from '../model/problem.js';
 import type { PageData } from './data.js';
 import { embeddedJson } from './embedded-json.js';
+
+const DOCTYPE = '<!doctype html>';
 
 /** Bundled from page/ by scripts/build.mjs. The path holds from src/ as from dist/. */
 const readAsset = (name: string): Promise<string> =>
@@ -14,7 +18,7 @@ const hashSource = (text: string): string => `'sha256-${createHash('sha256').upd
 async function pageHtml(data: PageData): Promise<string> {
   const [script, style] = await Promise.all([readAsset('page.js'), readAsset('page.css')]);
   const policy = `default-src 'none'; script-src ${hashSource(script)}; style-src ${hashSource(style)}; base-uri 'none'; form-action 'none'`;
-  return `<!doctype html>
+  return `${DOCTYPE}
 <html lang="en">
 <head>
 <meta charset="utf-8">
@@ -47,6 +51,15 @@ async function writeAtomically(path: string, text: string): Promise<void> {
   } finally {
     await rm(partial, { force: true });
   }
+}
+
+/** Throws UsageError if the page would replace something else, as when `--html *.log` takes a log for its value. */
+export async function checkPagePath(path: string): Promise<void> {
+  const existing = await stat(path).catch(() => undefined);
+  if (!existing?.isFile() || existing.size === 0 || /\.html?$/i.test(path)) return;
+  const start = await textOf(createReadStream(path, { end: DOCTYPE.length - 1 })).catch(() => '');
+  if (start !== DOCTYPE)
+    throw new UsageError(`--html names the file to write, and would replace ${path}, which is no HTML page`);
 }
 
 /** Throws Failure. */

@@ -3,7 +3,7 @@ import { UsageError } from '../../model/problem.js';
 import { printable } from '../../model/text.js';
 import { compare } from '../../pipeline/compare.js';
 import { formatComparison } from '../../report/compare/terminal.js';
-import { writePage } from '../../report/html.js';
+import { checkPagePath, writePage } from '../../report/html.js';
 import type { Command } from '../flags.js';
 import { INPUT_FLAGS, inputOptions } from '../shared-flags.js';
 import { stopSignal } from '../signals.js';
@@ -26,6 +26,7 @@ export const command: Command = {
     if (a === undefined || b === undefined || more.length > 0)
       throw new UsageError(`compare needs two inputs, not ${args.positionals.length}; see --help`);
     const path = args.text('html');
+    if (path !== undefined) await checkPagePath(path);
     const options = {
       ...inputOptions(args),
       signal: stopSignal(),

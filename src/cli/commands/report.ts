@@ -2,7 +2,7 @@ import { resolve } from 'node:path';
 import { UsageError } from '../../model/problem.js';
 import { printable } from '../../model/text.js';
 import { buildReport } from '../../pipeline/report.js';
-import { writePage } from '../../report/html.js';
+import { checkPagePath, writePage } from '../../report/html.js';
 import { formatSummary } from '../../report/summary/terminal.js';
 import type { Command } from '../flags.js';
 import { INPUT_FLAGS, inputOptions } from '../shared-flags.js';
@@ -31,6 +31,7 @@ export const command: Command = {
     if (args.positionals.length === 0)
       throw new UsageError('report needs a file, folder, archive, glob or -; see --help');
     const path = args.text('html') ?? DEFAULT_PATH;
+    await checkPagePath(path);
     const options = {
       ...inputOptions(args),
       signal: stopSignal(),

@@ -6,7 +6,7 @@ import { Failure, UsageError } from '../../../src/model/problem.js';
 import { buildReport } from '../../../src/pipeline/report.js';
 import { OTHERS, type ClusterReport, type Tally } from '../../../src/report/data.js';
 import { embeddedBytes } from '../../../src/report/embedded-json.js';
-import { writePage } from '../../../src/report/html.js';
+import { checkPagePath, writePage } from '../../../src/report/html.js';
 import { EXAMPLE, block, folderWith } from './logs.js';
 
 const clusterOf = async (input: string, maxBytes?: number): Promise<ClusterReport> =>
@@ -137,6 +137,12 @@ describe('the HTML file', () => {
     for (const [, , text] of html.matchAll(/<(script|style)>(.*?)<\/\1>/gs))
       assert.ok(html.includes(`'sha256-${createHash('sha256').update(text!).digest('base64')}'`));
     assert.equal(html.match(/Permission is hereby granted/g)?.length, 2);
+  });
+
+  it('replaces an earlier page, but never a log', async () => {
+    const folder = folderWith({ 'etcd.log': 'a line\n', page: '<!doctype html>\n', 'any.html': 'text' });
+    await assert.rejects(checkPagePath(join(folder, 'etcd.log')), UsageError);
+    for (const name of ['page', 'any.html', 'new']) await checkPagePath(join(folder, name));
   });
 
   it('fails in one line, and leaves nothing behind, where it cannot be written', async () => {
