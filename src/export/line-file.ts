@@ -1,5 +1,6 @@
-import { open, rename, rm, type FileHandle } from 'node:fs/promises';
+import { open, rename, rm, stat, type FileHandle } from 'node:fs/promises';
 import { dirname } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 
 /** A file of JSON lines. Calls must not overlap. */
 export interface LineFile {
@@ -12,6 +13,7 @@ export interface LineFile {
 
 const NEWLINE = Buffer.from('\n');
 const SCAN_BYTES = 64 * 1024;
+const TORN_AFTER_MS = 250;
 
 async function writeLine(handle: FileHandle, line: Uint8Array): Promise<void> {
   const { bytesWritten } = await handle.writev([line, NEWLINE]);
@@ -37,22 +39,24 @@ export async function openReplacement(path: string): Promise<LineFile> {
   };
 }
 
-/** Holds whole lines only, each on disk by the time that its write resolves. */
+/** Holds whole lines only, each on disk by the time that its write resolves. Other processes may append too. */
 export async function openForAppending(path: string): Promise<LineFile> {
-  const handle = await open(path, 'a+');
-  let sizeBytes = await endOfLastLine(handle);
-  await handle.truncate(sizeBytes);
-  await syncFolder(dirname(path));
+  let handle = await openWhole(path);
   return {
     async write(line) {
+      // Lines that went to a file which was deleted or replaced would be lost.
+      if (!(await isAt(path, handle))) {
+        const former = handle;
+        handle = await openWhole(path);
+        await former.close();
+      }
       try {
         await writeLine(handle, line);
         await handle.datasync();
       } catch (error) {
-        await handle.truncate(sizeBytes);
+        await dropTornLine(handle);
         throw error;
       }
-      sizeBytes += line.length + NEWLINE.length;
     },
     flush: () => Promise.resolve(),
     publish: () => handle.close(),
@@ -60,9 +64,30 @@ export async function openForAppending(path: string): Promise<LineFile> {
   };
 }
 
-async function endOfLastLine(handle: FileHandle): Promise<number> {
+async function openWhole(path: string): Promise<FileHandle> {
+  const handle = await open(path, 'a+');
+  await dropTornLine(handle);
+  await syncFolder(dirname(path));
+  return handle;
+}
+
+async function isAt(path: string, handle: FileHandle): Promise<boolean> {
+  const [named, held] = await Promise.all([stat(path).catch(() => undefined), handle.stat()]);
+  return named?.ino === held.ino && named.dev === held.dev;
+}
+
+/** A last line that still grows is another process's. */
+async function dropTornLine(handle: FileHandle): Promise<void> {
+  const { size } = await handle.stat();
+  const wholeBytes = await endOfLastLine(handle, size);
+  if (wholeBytes === size) return;
+  await sleep(TORN_AFTER_MS);
+  if ((await handle.stat()).size === size) await handle.truncate(wholeBytes);
+}
+
+async function endOfLastLine(handle: FileHandle, sizeBytes: number): Promise<number> {
   const block = Buffer.alloc(SCAN_BYTES);
-  for (let end = (await handle.stat()).size; end > 0; end -= SCAN_BYTES) {
+  for (let end = sizeBytes; end > 0; end -= SCAN_BYTES) {
     const start = Math.max(0, end - SCAN_BYTES);
     const { bytesRead } = await handle.read(block, 0, end - start, start);
     const newline = block.subarray(0, bytesRead).lastIndexOf(NEWLINE);

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
-import { existsSync, readFileSync, readdirSync, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { openDestinations } from '../../../src/export/destinations.js';
 import { fixtures, payloadOf, rejectionOf, upTo } from './support.js';
@@ -62,6 +62,26 @@ describe('a folder', () => {
       assert.equal(folder.counts.traces.delivered, 1);
     });
   }
+
+  it('cuts nothing off a file that another run is appending to', async () => {
+    const out = make.folder();
+    const first = await make.destination({ out, append: true });
+    const sending = Promise.all(upTo(200).map(() => first.send(payloadOf([1]))));
+    while (first.counts.traces.delivered < 200)
+      await (await openDestinations({ out, append: true }, {}))[0]!.close(true);
+    await sending;
+    assert.equal(contents(out)['traces.jsonl'], '[1]\n'.repeat(200));
+  });
+
+  it('appends under its name after the file was replaced or deleted', async () => {
+    const out = make.folder();
+    const folder = await make.destination({ out, append: true });
+    await (await make.destination({ out })).close(true);
+    rmSync(join(out, 'metrics.jsonl'));
+    await folder.send(payloadOf([1]));
+    await folder.send(payloadOf([2], 'metrics'));
+    assert.deepEqual(contents(out), { 'traces.jsonl': '[1]\n', 'metrics.jsonl': '[2]\n' });
+  });
 
   describe('on a disk that fills', () => {
     before(function () {
