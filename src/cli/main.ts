@@ -61,6 +61,9 @@ process.stdout.on('error', (error: NodeJS.ErrnoException) => {
   process.exitCode = 1;
 });
 
+// Warnings that nobody can read any more are no reason to abandon the work.
+process.stderr.on('error', () => undefined);
+
 // A log's first records wait for its year. V8 would conclude that all records live long, and spend a fifth of the run
 // collecting them from the old generation.
 setFlagsFromString('--no-allocation-site-pretenuring');

@@ -8,6 +8,8 @@ const PASSING_STATUSES = [429, 502, 503, 504];
 /** Prometheus answers 500 to some data that it cannot store. */
 const STATUSES_ABOUT_DATA = [400, 409, 422, 500];
 const CONTENT_TOO_LARGE = 413;
+/** A gateway's error page, or what a TLS port answers to plain HTTP. Neither has looked at the data. */
+const NOT_FROM_BACKEND = /^\s*<|HTTP request.{0,20} HTTPS/i;
 
 export function readHttpReply(status: number, headers: IncomingHttpHeaders, rawBody: Buffer): Outcome {
   const body = headers['content-encoding'] === 'gzip' ? (attempt(() => gunzipReply(rawBody)) ?? rawBody) : rawBody;
@@ -24,7 +26,8 @@ export function readHttpReply(status: number, headers: IncomingHttpHeaders, rawB
   if (PASSING_STATUSES.includes(status)) {
     return { kind: 'busy', summary, said, retryAfterMs: retryAfterMs(headers['retry-after']) };
   }
-  return { kind: 'refused', summary, said, blame: STATUSES_ABOUT_DATA.includes(status) ? 'data' : 'settings' };
+  const isAboutData = STATUSES_ABOUT_DATA.includes(status) && !NOT_FROM_BACKEND.test(said);
+  return { kind: 'refused', summary, said, blame: isAboutData ? 'data' : 'settings' };
 }
 
 export function notOtlp(status: string, body: Buffer): Outcome {

@@ -3,7 +3,7 @@ import { setImmediate, setTimeout as sleep } from 'node:timers/promises';
 import { openDestinations, type ExportOptions } from '../export/destinations.js';
 import { SIGNALS } from '../export/options.js';
 import type { Destination, Encoding, Signal } from '../model/payload.js';
-import { UsageError } from '../model/problem.js';
+import { Failure, UsageError } from '../model/problem.js';
 import { counted } from '../model/text.js';
 import { otlpEncoder, type Encoder } from '../otel/encoder.js';
 import { Presentation } from '../otel/presentation.js';
@@ -205,6 +205,13 @@ export class LiveRun<M extends Mode, I extends Intake<StateOf<M>>> {
     }
     this.generation = saved?.generation ?? 0;
     await this.outbox.open(saved?.generation);
+    const { length } = this.outbox.letters;
+    if (options.redact && saved?.redacted === false && length > 0) {
+      throw new Failure(
+        `the state holds ${counted(length, 'unsent request')} made without --redact; ` +
+          'run once more without it, or delete the files in its outbox folder',
+      );
+    }
 
     const delivery = {
       retryForMs: options.retryForMs ?? Infinity,
@@ -239,8 +246,8 @@ export class LiveRun<M extends Mode, I extends Intake<StateOf<M>>> {
     const { generation } = this;
     const { state } = this.intake;
     const letters = await this.outbox.stage(generation, this.gathered.splice(0));
-    const clusters = this.engine.state;
-    await this.checkpoint.write({ generation, clusters, follow: undefined, receive: undefined, [this.mode]: state });
+    const common = { generation, redacted: this.options.redact ?? false, clusters: this.engine.state };
+    await this.checkpoint.write({ ...common, follow: undefined, receive: undefined, [this.mode]: state });
     this.committedAtMs = this.context.nowMs();
     this.outbox.post(letters);
     this.sender.wake();

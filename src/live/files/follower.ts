@@ -69,6 +69,9 @@ export class Follower implements Intake<FollowerState> {
     this.finder = new Finder(options.inputs, options.ownPaths, (path, cause) => this.report('failure', path, cause));
     this.knownInputs = state?.inputs ?? [];
     for (const saved of state?.logs ?? []) {
+      const { cluster = saved.log.cluster } = engine.context;
+      if (cluster !== saved.log.cluster)
+        engine.context.onNote('logs that the state already knows stay in their cluster; --cluster names only new ones');
       const { log, files } = this.addLog(saved, saved.log.cluster, saved.log);
       files.push(...saved.files.map((file) => new FollowedFile(file, saved.logPath, log, engine.context)));
     }
@@ -159,13 +162,15 @@ export class Follower implements Intake<FollowerState> {
     if (!open) throw Object.assign(new Error('it was replaced'), { code: 'ENOENT' });
     const head = await open.head(sighting.reason === 'found' ? SNIFF_BYTES : HEAD_BYTES).finally(() => open.close());
     if (head.bytes.length === 0) return undefined;
-    const cause =
+    const unread =
       head.packing === 'archive'
         ? 'is an archive, which only convert reads'
         : encodingOf(head.bytes) !== 'utf8'
           ? 'is in UTF-16, which only convert reads'
-          : binaryCause(head.bytes);
-    if (cause !== undefined && sighting.reason === 'named') this.report('damage', sighting.path, cause);
+          : undefined;
+    const cause = unread ?? binaryCause(head.bytes);
+    if (cause !== undefined && sighting.reason === 'named')
+      this.report(unread ? 'failure' : 'damage', sighting.path, cause);
     const isWanted =
       sighting.reason !== 'found' || this.logs.has(sighting.logPath) || suggestsLog(head.bytes, sighting.path);
     return cause === undefined && isWanted

@@ -44,6 +44,8 @@ import {
 export interface Checkpoint {
   /** Counts the checkpoints that brought requests. The outbox's files of a later one were never committed. */
   generation: number;
+  /** Whether the outbox's requests were made with `--redact`. */
+  redacted: boolean | undefined;
   clusters: ClusterState[];
   /** Exactly one of these two is set. */
   follow: FollowerState | undefined;
@@ -248,6 +250,7 @@ export function checkpointCodec(tables: Tables): Codec<Checkpoint> {
   });
   return struct<Checkpoint>({
     generation: number,
+    redacted: maybeFlag,
     clusters: list(
       struct<ClusterState>({
         name: text,

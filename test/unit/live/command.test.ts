@@ -110,6 +110,17 @@ describe('the follow and receive commands', () => {
     );
   });
 
+  it('goes on when nobody reads its warnings any more', async () => {
+    const log = join(folder, 'kube-apiserver.log');
+    writeFileSync(log, blocks(0, 2));
+    const run = start(['follow', log, '--health', ':0']);
+    await run.url(/metrics/);
+    children[0]!.stderr!.destroy();
+    const { code, output } = await run.kill('SIGTERM');
+    assert.equal(code, 0);
+    assert.match(output, /Exported [1-9]\d* spans/);
+  });
+
   it('explains wrong usage in one line', async () => {
     const cases: [string[], NodeJS.ProcessEnv, number, string][] = [
       [['receive', '--listen', '4319'], {}, 2, '--listen takes HOST:PORT, such as 127.0.0.1:4319, not "4319"'],

@@ -12,6 +12,7 @@ import {
 import { gzipSync } from 'node:zlib';
 import { SHAPES } from '../../../bench/generate.js';
 import { Random } from '../../../bench/random.js';
+import { openFollow } from '../../../src/live/modes.js';
 import { API_REQUESTS, Bench, batchOf, blocks, slowRead, type Stored } from './support.js';
 
 const LOG = 'kube-apiserver.log';
@@ -306,6 +307,15 @@ describe('follow', () => {
       assert.equal(bench.run!.status.linesRead, blocks(0, 2).split('\n').length - 1);
     });
 
+    it('says that --cluster does not rename what it already follows', async () => {
+      bench.append(LOG, blocks(0, 1));
+      await bench.stop();
+      const notes: string[] = [];
+      const options = { ...bench.options, cluster: 'renamed', onNote: (note: string) => notes.push(note) };
+      await (await openFollow([bench.path(LOG)], options, {})).close();
+      assert.match(notes.join(), /stay in their cluster/);
+    });
+
     it('names a file that it cannot follow', async () => {
       mkdirSync(bench.path('etcd.log'));
       bench.append(LOG, Buffer.from(blocks(0, 1), 'utf16le'));
@@ -314,6 +324,7 @@ describe('follow', () => {
         bench.problems.map(({ cause }) => cause),
         ['is in UTF-16, which only convert reads'],
       );
+      assert.equal(bench.run!.status.readFailures, 1);
     });
 
     it('keeps the year, and an unfinished start, across a stop', async () => {

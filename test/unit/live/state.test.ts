@@ -206,6 +206,34 @@ describe('delivery from the outbox', () => {
     assert.deepEqual([accepted().operations.length, accepted().countOf(API_REQUESTS)], [8, 8]);
   });
 
+  for (const [what, reply] of Object.entries({
+    'a TLS port turns plain HTTP away': { status: 400, body: 'Client sent an HTTP request to an HTTPS server.\n' },
+    'a gateway answers with an error page': { status: 500, body: '<html><h1>Internal Server Error</h1></html>' },
+  })) {
+    it(`stops, and keeps everything, if ${what}`, async () => {
+      answer = () => reply;
+      await assert.rejects(bench.pass(5_000), /did not take/);
+      await bench.crash();
+      answer = () => undefined;
+      await bench.pass(5_000);
+      assert.ok(await bench.run!.finish());
+      assert.deepEqual([accepted().operations.length, accepted().countOf(API_REQUESTS)], [8, 8]);
+    });
+  }
+
+  it('sends no request that was encoded without --redact once that is given', async () => {
+    answer = () => 'hang';
+    await stepFor(4_000);
+    await bench.crash();
+    const redacting = { ...bench.options, redact: true };
+    await assert.rejects(openFollow([], redacting, {}), /unsent requests? made without --redact/);
+    answer = () => undefined;
+    await bench.pass(5_000);
+    assert.ok(await bench.run!.finish());
+    await bench.crash();
+    await (await openFollow([], redacting, {})).close();
+  });
+
   it('takes an outbox without a checkpoint for damage', async () => {
     answer = () => 'hang';
     await stepFor(4_000);
