@@ -27,7 +27,7 @@ export function warn(message: string): void {
   process.stderr.write(`retrospan: ${printable(message)}\n`);
 }
 
-export function warnOfProblem({ file, line, cause }: Problem): void {
+function warnOfProblem({ file, line, cause }: Problem): void {
   warn(`${file}${line === undefined ? '' : `:${line}`}: ${cause}`);
 }
 

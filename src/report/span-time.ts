@@ -6,7 +6,7 @@ export const UNACCOUNTED = '(unaccounted)';
 export type Stretch = [fromMs: number, toMs: number];
 
 /** The spans under `spans[index]`. */
-export function spansBeneath(spans: readonly Span[], index: number): Span[] {
+function spansBeneath(spans: readonly Span[], index: number): Span[] {
   let end = index + 1;
   while (end < spans.length && spans[end]!.depth > spans[index]!.depth) end++;
   return spans.slice(index + 1, end);

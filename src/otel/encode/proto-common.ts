@@ -43,7 +43,7 @@ export function writeAttributes(
   }
 }
 
-export const sizeOf = (pieces: readonly Uint8Array[]): number => pieces.reduce((sum, piece) => sum + piece.length, 0);
+const sizeOf = (pieces: readonly Uint8Array[]): number => pieces.reduce((sum, piece) => sum + piece.length, 0);
 
 /** Wraps pieces as a nested message without copying them. */
 export function nested(tag: number, pieces: readonly Uint8Array[]): Uint8Array[] {

@@ -3,7 +3,7 @@ import type { ResourceAttributes } from '../presentation.js';
 import { ProtoBuffer } from './proto-buffer.js';
 
 /** Under the Collector's file receiver's line limit, and well under gRPC's 4 MiB. */
-export const TARGET_REQUEST_BYTES = 900_000;
+const TARGET_REQUEST_BYTES = 900_000;
 
 /** How an encoding wraps encoded items. */
 export interface Syntax {

@@ -5,7 +5,7 @@ import { MILLISECOND_US } from '../../model/time.js';
 import { closingQuote, parseDurationNs, unescaped } from '../go-syntax.js';
 import { splitFields } from './fields.js';
 
-export const MAX_NESTING_DEPTH = 64;
+const MAX_NESTING_DEPTH = 64;
 
 /** The lines between a block's first and last. */
 export interface BlockItems {

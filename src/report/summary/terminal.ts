@@ -132,7 +132,7 @@ function readLine({ clusters, damagedRecords, unreadableFiles, alreadyDelivered 
   ].join(', ');
 }
 
-export function deliveryLines({ destination, spans, metricPoints }: DeliverySummary): string[] {
+function deliveryLines({ destination, spans, metricPoints }: DeliverySummary): string[] {
   const items = (outcome: 'delivered' | 'undelivered'): string =>
     `${counted(spans[outcome], 'span')} and ${counted(metricPoints[outcome], 'metric point')}`;
   const isPartial = spans.undelivered + metricPoints.undelivered > 0;
