@@ -29,7 +29,7 @@ export const command: Command = {
     if (path !== undefined) await checkPagePath(path);
     const options = {
       ...inputOptions(args),
-      signal: stopSignal(),
+      signal: stopSignal(args.positionals),
       onProblem: problemWarner(),
       onProgress: showProgress,
     };

@@ -34,7 +34,7 @@ export const command: Command = {
     await checkPagePath(path);
     const options = {
       ...inputOptions(args),
-      signal: stopSignal(),
+      signal: stopSignal(args.positionals),
       onProblem: problemWarner(),
       onProgress: showProgress,
     };

@@ -165,7 +165,8 @@ export function formatSummary(summary: Summary, width: number): string {
     lines
       .flatMap((line) => wrap(printable(line), width - LABEL_WIDTH))
       .map((line, index) => (index === 0 ? label : '').padEnd(LABEL_WIDTH) + line);
-  const blocks = [wrap(printable(summary.verdict), width), ...groups.map((sections) => sections.flatMap(format))];
+  const verdict = summary.finished ? summary.verdict : `Stopped early, so this may be wrong: ${summary.verdict}`;
+  const blocks = [wrap(printable(verdict), width), ...groups.map((sections) => sections.flatMap(format))];
   return `${blocks
     .filter((lines) => lines.length > 0)
     .map((lines) => lines.join('\n'))

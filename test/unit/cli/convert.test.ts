@@ -1,6 +1,9 @@
 import assert from 'node:assert/strict';
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
 import { readFileSync, readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { text } from 'node:stream/consumers';
 import { gzipSync } from 'node:zlib';
 import { generateText } from '../../../bench/generate.js';
 import { EXAMPLE, startRetrospan } from '../../e2e/support/retrospan.js';
@@ -27,6 +30,21 @@ describe('retrospan convert', () => {
     assert.match(stdout, /^Stalled for 27\.\d s of 74\.6 s \(slow disk/);
     assert.match(stdout, /Delivered +\d+ spans and \d+ metric points to retrospan-out/);
     assert.ok(stdout.split('\n').length <= 32 && stdout.split('\n').every((line) => line.length <= 120), stdout);
+  });
+
+  it('stops at SIGTERM while standard input stays open, and does not vouch for its verdict', async () => {
+    const child = spawn(process.execPath, [join(EXAMPLE, '../../dist/cli/main.js'), 'convert', '-'], {
+      cwd: folderWith(),
+    });
+    const ended = Promise.all([once(child, 'exit'), text(child.stdout), text(child.stderr)]);
+    // More than a pipe holds, so the command is reading by the time that this is written.
+    const log = readFileSync(join(EXAMPLE, 'kube-apiserver.log'), 'utf8').repeat(4);
+    await new Promise((done) => child.stdin.write(log, done));
+    child.kill('SIGTERM');
+    const [[code], stdout, stderr] = await ended;
+    assert.equal(code, 1);
+    assert.match(stdout, /^Stopped early/);
+    assert.doesNotMatch(stderr, /internal error/);
   });
 
   it('is calm about a log without traces, and says why there may be none', async () => {
