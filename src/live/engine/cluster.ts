@@ -30,6 +30,8 @@ const BACKLOG_POINT_DELAY_US = 5 * MINUTE_US;
 const MIN_ROUND_RECORDS = 5_000;
 const MAX_WAITING_RECORDS = 40_000;
 const REMEMBERED_RECORDS = 50_000;
+/** Ends a second done key, for an etcd line that was counted as a request without the request's other lines. */
+const ALONE_SUFFIX = '+alone';
 
 export interface ClusterState {
   name: string;
@@ -59,6 +61,9 @@ export class LiveCluster {
   private waiting: Waiting[] = [];
   private earliestWaitingUs = Infinity;
   private nextRoundAt = MIN_ROUND_RECORDS;
+  /** At the last flush these held etcd lines whose request may log more, so the next run must read them again. */
+  private hurriedChunks = new Set<Chunk | undefined>();
+  private flushedAtMs = -Infinity;
 
   constructor(
     readonly name: string,
@@ -86,7 +91,10 @@ export class LiveCluster {
     return { name, sources, analyzer: this.analyzer.state, series: this.telemetry.metrics.state };
   }
 
-  add(record: LogRecord, key: string, chunk: Chunk | undefined, wasDone: boolean): void {
+  /** Takes the record's keys out of `doneBefore`, those that an earlier run left. */
+  add(record: LogRecord, key: string, chunk: Chunk | undefined, doneBefore: Set<string>): void {
+    const wasDone = doneBefore.delete(key);
+    if (wasDone && doneBefore.delete(key + ALONE_SUFFIX)) this.analyzer.window.leftAlone.add(record);
     const isNew = record.kind === 'tick' || this.seen.add(clusterKeyOf(record, key));
     if (!isNew && !wasDone) this.context.counters.duplicateRecords++;
     // A copy waits too, or a restart would take its key as proof that the original was done.
@@ -94,13 +102,15 @@ export class LiveCluster {
     this.earliestWaitingUs = Math.min(this.earliestWaitingUs, record.atUs);
     if (!chunk) return;
     chunk.newestUs = Math.max(chunk.newestUs, record.atUs);
-    if (wasDone) chunk.doneKeys.push(key);
+    if (wasDone) this.markDone(chunk, record, key);
     else chunk.waiting++;
   }
 
   /** Whether a record that still waits could have its partner in a chunk that is otherwise done. */
-  mayStillJoin({ newestUs, leftAtMs }: Chunk): boolean {
-    return newestUs >= this.earliestWaitingUs - NEAR_US && this.context.nowMs() - leftAtMs < CONTEXT_MS;
+  mayStillJoin(chunk: Chunk): boolean {
+    const nowMs = this.context.nowMs();
+    if (this.hurriedChunks.has(chunk) && nowMs - this.flushedAtMs < CONTEXT_MS) return true;
+    return chunk.newestUs >= this.earliestWaitingUs - NEAR_US && nowMs - chunk.leftAtMs < CONTEXT_MS;
   }
 
   /** While logs are behind. Every one of them has been read up to `frontierUs`. */
@@ -134,6 +144,12 @@ export class LiveCluster {
 
   /** Lets every record go now, and writes every metric point. */
   flush(): void {
+    const hurried = this.waiting.filter(
+      ({ record }) =>
+        hasOperation(record) && record.operation.etcd && record.atUs >= record.stream.source.lastUs - NEAR_US,
+    );
+    this.hurriedChunks = new Set(hurried.map(({ chunk }) => chunk));
+    this.flushedAtMs = this.context.nowMs();
     this.round(() => 'leave');
     this.analyzer.pause();
     this.telemetry.metrics.flush();
@@ -168,11 +184,16 @@ export class LiveCluster {
       this.clock.note(record.stream.source, record.atUs, nowMs);
       if (chunk && !wasDone) {
         chunk.waiting--;
-        chunk.doneKeys.push(key);
+        this.markDone(chunk, record, key);
         chunk.leftAtMs = nowMs;
       }
       return false;
     });
+  }
+
+  private markDone({ doneKeys }: Chunk, record: LogRecord, key: string): void {
+    doneKeys.push(key);
+    if (this.analyzer.window.leftAlone.has(record)) doneKeys.push(key + ALONE_SUFFIX);
   }
 
   /** As late as can be, so that records enter in the order that a batch run would give them. */

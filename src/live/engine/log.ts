@@ -185,7 +185,7 @@ export class LiveLog {
     this.frontierUs = record.atUs;
     const key = keyOf(record);
     const chunk = this.files.get(record.stream.file)?.chunkOf(record.line);
-    this.cluster.add(record, key, chunk, this.doneBefore.delete(key));
+    this.cluster.add(record, key, chunk, this.doneBefore);
   }
 
   private needs(file: LogFile, chunk: Chunk): boolean {

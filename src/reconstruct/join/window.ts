@@ -60,6 +60,8 @@ export class JoinWindow {
   private joinedCount = 0;
   private nextRoundAt = MIN_ROUND_RECORDS;
   private sawSeparateBlock = false;
+  /** Live modes only: etcd lines that left as a request of their own, in this run or the one before. */
+  readonly leftAlone = new WeakSet<LogRecord>();
   /** Live modes only: records that took in a warning which had already left as a request of its own. */
   private readonly countedEarly = new WeakSet<LogRecord>();
 
@@ -126,6 +128,7 @@ export class JoinWindow {
       if (hasOperation(record)) this.family.finish(record.operation);
       if (this.options.live && hasOperation(record)) {
         this.departed.push(record);
+        if (record.kind === 'etcd_warning' || record.kind === 'etcd_stats') this.leftAlone.add(record);
         if (this.countedEarly.has(record)) record.operation.etcd!.slow = false;
       }
       this.options.onRecord(record);
@@ -143,6 +146,7 @@ export class JoinWindow {
     for (const own of groupBy(lines, ({ record }) => sourceOf(record)).values()) mergeEtcdLines(own);
     this.mergedCount = count;
     if (this.departedLines.length > 0) this.mergeLate(lines);
+    if (this.options.live) this.markKeepers(lines, lines);
   }
 
   /** A request whose lines were parted by a long pause must still count once. */
@@ -151,13 +155,18 @@ export class JoinWindow {
     const untilUs = Math.max(...early.map(({ record }) => record.atUs)) + SAME_EVENT_US;
     const late = lines.filter(({ record, merged }) => !merged && record.atUs <= untilUs);
     for (const own of groupBy([...early, ...late], ({ record }) => sourceOf(record)).values()) mergeEtcdLines(own);
-    for (const { record: gone } of early.filter(({ merged }) => merged)) {
+    this.markKeepers(early, late);
+    this.departedLines = early.filter(({ merged }) => !merged);
+  }
+
+  private markKeepers(early: readonly EtcdLine[], late: readonly EtcdLine[]): void {
+    for (const { record: gone } of early.filter(({ merged, record }) => merged && this.leftAlone.has(record))) {
       const keeper = late.find(
-        ({ record }) => record.stream.file === gone.stream.file && record.operation.lines.includes(gone.line),
+        ({ record, merged }) =>
+          !merged && record.stream.file === gone.stream.file && record.operation.lines.includes(gone.line),
       );
       if (keeper) this.countedEarly.add(keeper.record);
     }
-    this.departedLines = early.filter(({ merged }) => !merged);
   }
 
   private joinUpTo(count: number): void {

@@ -88,7 +88,32 @@ describe('follow', () => {
         const stored = await bench.stop();
         assert.deepEqual([stored.operations.length, stored.countOf('retrospan.etcd.slow_request')], [operations, 1]);
       });
+
+      for (const gapMs of [0, 10_000]) {
+        it(`counts it once if a stop follows its line ${early}, and the rest comes ${gapMs} ms into the next run`, async () => {
+          const lines = slowRead(0).etcd.split(/(?<=\n)/);
+          bench.append('etcd.log', lines.slice(0, early).join(''));
+          await bench.stop();
+          await bench.stop();
+          await bench.pass(gapMs);
+          bench.append('etcd.log', lines.slice(early).join(''));
+          const stored = await bench.stop();
+          assert.deepEqual([stored.operations.length, stored.countOf('retrospan.etcd.slow_request')], [operations, 1]);
+        });
+      }
     }
+
+    it('counts the etcd requests of a batch run, wherever stops cut the log', async () => {
+      const lines = example('etcd.log').split(/(?<=\n)/);
+      for (let at = 0; at < lines.length; at += 37) {
+        bench.append('etcd.log', lines.slice(at, at + 37).join(''));
+        await bench.stop();
+      }
+      const batch = await batchOf({ 'etcd.log': lines.join('') });
+      const metric = 'retrospan.etcd.slow_request';
+      assert.ok(batch.countOf(metric) > 100);
+      assert.equal(bench.stored.countOf(metric), batch.countOf(metric));
+    });
 
     it('writes a metric point once log time has passed it', async () => {
       bench.append(LOG, blocks(0, 1));
