@@ -34,6 +34,8 @@ export class Walker {
           else await visit(entryPath, join(realPath, entry.name));
         }
       } catch (error) {
+        // The top of every ext4 volume has this folder, which only root can read.
+        if (basename(path) === 'lost+found' && (error as NodeJS.ErrnoException).code === 'EACCES') return;
         this.onProblem({ severity: 'failure', file: place, cause: causeOf(error) });
       }
     };
