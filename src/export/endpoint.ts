@@ -43,6 +43,7 @@ export async function openEndpoint(
     label: labelOf(targets),
     counts,
     refusals,
+    signals: [...targets.keys()],
     encoding: (signal) => (targets.get(signal)?.protocol === 'http/json' ? 'json' : 'protobuf'),
     async send(payload) {
       const sending = channels.get(payload.signal)?.send(payload);

@@ -25,7 +25,7 @@ class Folder implements Destination {
 
   constructor(
     private readonly path: string,
-    private readonly signals: readonly Signal[],
+    readonly signals: readonly Signal[],
     private readonly append: boolean,
   ) {
     this.label = printable(signals.length === 1 ? `${path} (${signals[0]} only)` : path);

@@ -228,7 +228,9 @@ export class LiveRun<M extends Mode, I extends Intake<StateOf<M>>> {
   /** One for each encoding in use, however many destinations take it. */
   private encoders(presentation: Presentation): Encoder[] {
     return (['protobuf', 'json'] satisfies Encoding[]).flatMap((encoding) => {
-      const signals = SIGNALS.filter((signal) => this.destinations.some((each) => each.encoding(signal) === encoding));
+      const signals = SIGNALS.filter((signal) =>
+        this.destinations.some((each) => each.signals.includes(signal) && each.encoding(signal) === encoding),
+      );
       if (signals.length === 0) return [];
       return otlpEncoder(
         () => encoding,

@@ -76,6 +76,6 @@ export class Sender {
   }
 
   private destinationsOf({ signal, encoding }: Letter): Destination[] {
-    return this.destinations.filter((destination) => destination.encoding(signal) === encoding);
+    return this.destinations.filter((each) => each.signals.includes(signal) && each.encoding(signal) === encoding);
   }
 }

@@ -234,6 +234,20 @@ describe('delivery from the outbox', () => {
     await (await openFollow([], redacting, {})).close();
   });
 
+  it("keeps a signal's unsent requests when only the other signal still has an endpoint", async () => {
+    answer = () => 'hang';
+    const { endpoint } = bench.options;
+    const options = { ...bench.options, protocol: 'http/protobuf' };
+    bench.run = await openFollow([bench.path('kube-apiserver.log')], options, {});
+    await stepFor(4_000);
+    await bench.crash();
+    const narrowed = { ...options, endpoint: undefined, out: bench.path('out') };
+    await assert.rejects(
+      openFollow([], narrowed, { OTEL_EXPORTER_OTLP_METRICS_ENDPOINT: endpoint }),
+      /unsent requests? in protobuf, which no destination takes/,
+    );
+  });
+
   it('takes an outbox without a checkpoint for damage', async () => {
     answer = () => 'hang';
     await stepFor(4_000);
