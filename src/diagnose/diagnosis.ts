@@ -54,11 +54,13 @@ export function sumNs(requests: readonly SlowRequest[], timeNs: (request: SlowRe
 
 /** Longest first. */
 export function eventsOf({ events }: Episode, kind: EtcdEvent['kind']): EtcdEvent[] {
+  if (events.length === 0) return [];
   return events.filter((event) => event.kind === kind).sort((a, b) => b.endUs - b.startUs - (a.endUs - a.startUs));
 }
 
 /** How much of the episode the events cover, from 0 to 1. */
 export function shareCovered({ startUs, endUs }: Episode, events: readonly EtcdEvent[]): number {
+  if (events.length === 0) return 0;
   let [coveredUs, reachedUs] = [0, startUs];
   for (const event of events.toSorted((a, b) => a.startUs - b.startUs)) {
     coveredUs += Math.max(0, Math.min(event.endUs, endUs) - Math.max(event.startUs, reachedUs));

@@ -40,8 +40,11 @@ export class Episodes {
     let from = to;
     while (from > 0 && episodes[from - 1]!.reachUs + BACK_TO_BACK_US >= request.startUs) from--;
 
-    let joined: OpenEpisode = { startUs: request.startUs, reachUs, endUs: request.endUs, requests: [request] };
-    for (let i = from; i < to; i++) joined = join(joined, episodes[i]!);
+    let joined =
+      from < to ? episodes[from]! : { startUs: request.startUs, reachUs, endUs: request.endUs, requests: [] };
+    joined.requests.push(request);
+    widen(joined, request.startUs, reachUs, request.endUs);
+    for (let i = from + 1; i < to; i++) joined = join(joined, episodes[i]!);
     const isFull = joined.requests.length >= MAX_EPISODE_REQUESTS || joined.endUs - joined.startUs >= MAX_EPISODE_US;
     if (isFull) {
       episodes.splice(from, to - from);
@@ -55,7 +58,8 @@ export class Episodes {
     const closed: OpenEpisode[] = [];
     for (const [key, episodes] of this.open) {
       while (episodes.length > 0 && episodes[0]!.endUs < timeUs) {
-        const [episode, next] = [episodes.shift()!, episodes[0]];
+        const episode = episodes.shift()!;
+        const next = episodes.length > 0 ? episodes[0] : undefined;
         // From where the next one takes over, the lost writes that linger are no stall of their own.
         if (next && next.endUs >= episode.endUs) episode.endUs = Math.min(episode.endUs, next.startUs);
         closed.push(episode);
@@ -76,8 +80,12 @@ export class Episodes {
 function join(left: OpenEpisode, right: OpenEpisode): OpenEpisode {
   const [larger, smaller] = left.requests.length > right.requests.length ? [left, right] : [right, left];
   for (const request of smaller.requests) larger.requests.push(request);
-  larger.startUs = Math.min(left.startUs, right.startUs);
-  larger.reachUs = Math.max(left.reachUs, right.reachUs);
-  larger.endUs = Math.max(left.endUs, right.endUs);
+  widen(larger, smaller.startUs, smaller.reachUs, smaller.endUs);
   return larger;
+}
+
+function widen(episode: OpenEpisode, startUs: Micros, reachUs: Micros, endUs: Micros): void {
+  episode.startUs = Math.min(episode.startUs, startUs);
+  episode.reachUs = Math.max(episode.reachUs, reachUs);
+  episode.endUs = Math.max(episode.endUs, endUs);
 }

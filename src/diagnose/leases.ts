@@ -1,6 +1,7 @@
 import { activity, type Activity } from '../model/finding.js';
 import { derivedId, type Id } from '../model/id.js';
-import { fieldOf, linkTo, type Fields, type Operation } from '../model/operation.js';
+import { fieldOf, type Fields } from '../model/fields.js';
+import { linkTo, type Operation } from '../model/operation.js';
 import type { Stream } from '../model/source.js';
 import { MILLISECOND_US, SECOND_NS, SECOND_US, endUs, intervalBetween, type Micros } from '../model/time.js';
 
@@ -11,17 +12,20 @@ const AT_RISK_NS = RENEW_DEADLINE_NS / 3;
 const SAME_RENEWAL_US = 500 * MILLISECOND_US;
 const HOLD_US = 15 * SECOND_US;
 
-const LOCK_URL = /\/namespaces\/([^/]+)\/(leases|endpoints|configmaps)\/([^/]+)$/;
+const LOCK_RESOURCES = ['leases', 'endpoints', 'configmaps'];
+/** Nodes and apiservers renew leases too, but elect no leader by them. */
+const LOCK_URL = new RegExp(
+  `/namespaces/(?!kube-node-lease/)([^/]+)/(?:${LOCK_RESOURCES.join('|')})/(?!(?:kube-)?apiserver-)([^/]+)$`,
+);
 
 const isCandidate = (fields: Fields): boolean => fieldOf(fields, 'user-agent')?.endsWith('/leader-election') ?? false;
 
 function lockOf({ api }: Operation): string | undefined {
   if (api?.role !== 'request' || (api.action !== 'Get' && api.action !== 'Update')) return undefined;
+  if (!LOCK_RESOURCES.includes(api.resource ?? '')) return undefined;
   if (api.resource !== 'leases' && !isCandidate(api.fields)) return undefined;
-  const [, namespace, , name = ''] = LOCK_URL.exec(api.url ?? '') ?? [];
-  // Nodes and apiservers renew leases too, but elect no leader by them.
-  if (!namespace || namespace === 'kube-node-lease' || /^(?:kube-)?apiserver-/.test(name)) return undefined;
-  return `${namespace}/${name}`;
+  const found = LOCK_URL.exec(api.url ?? '');
+  return found ? `${found[1]}/${found[2]}` : undefined;
 }
 
 interface LockRequest {
@@ -67,32 +71,30 @@ export class LeaseWatcher {
     const { action, fields, client } = operation.api!;
     const address = fieldOf(fields, 'client');
     const key = keyOf(lock, address);
-    const previous = this.renewals.get(key)?.requests.at(-1);
+    const open = this.renewals.get(key);
+    const previous = open?.requests.at(-1);
     const gapUs = previous ? startUs - previous.endUs : Infinity;
     // Newer clients try the write first, and read only if it fails.
-    const continues =
-      Math.abs(gapUs) <= SAME_RENEWAL_US && previous!.action !== action && this.renewals.get(key)!.requests.length < 3;
-    if (!continues) this.close(key);
-    const renewal = this.renewals.get(key) ?? { lock, address, client, requests: [] };
+    const continues = Math.abs(gapUs) <= SAME_RENEWAL_US && previous!.action !== action && open!.requests.length < 3;
+    if (open && !continues) this.close(key, open);
+    const renewal = continues ? open! : { lock, address, client, requests: [], onlyLooked: false };
     renewal.requests.push({ id, traceId, stream, line: lines[0]!, action, startUs, endUs: endUs(operation) });
     renewal.onlyLooked = action === 'Get' && renewal.requests.length === 1 && !isCandidate(fields);
-    this.renewals.set(key, renewal);
-    if (action === 'Update' && operation.error === undefined) this.close(key);
+    if (action === 'Update' && operation.error === undefined) this.close(key, renewal);
+    else this.renewals.set(key, renewal);
   }
 
   /** `nextStartUs`: the earliest start of the requests that are known to come. */
   advance(nowUs: Micros, maxWaitUs = Infinity, nextStartUs = Infinity): void {
     const beforeUs = Math.min(nowUs - Math.min(HOLD_US, maxWaitUs), nextStartUs - SAME_RENEWAL_US);
-    for (const [key, { requests }] of this.renewals) if (requests.at(-1)!.endUs < beforeUs) this.close(key);
+    for (const [key, renewal] of this.renewals) if (renewal.requests.at(-1)!.endUs < beforeUs) this.close(key, renewal);
   }
 
   flush(): void {
     this.advance(Infinity);
   }
 
-  private close(key: string): void {
-    const renewal = this.renewals.get(key);
-    if (!renewal) return;
+  private close(key: string, renewal: Renewal): void {
     this.renewals.delete(key);
     const { lock, client, requests } = renewal;
     const first = requests[0]!;

@@ -3,7 +3,7 @@ import { derivedId } from '../model/id.js';
 import { isSlowRequest, isStream, type Operation } from '../model/operation.js';
 import type { Milestone } from '../model/record.js';
 import { ETCD, type Source } from '../model/source.js';
-import { MILLISECOND_US, MINUTE_US, endUs, intervalBetween, type Micros } from '../model/time.js';
+import { MILLISECOND_US, MINUTE_US, endUs, type Micros } from '../model/time.js';
 import { diagnose } from './causes/index.js';
 import type { Episode, EtcdEvent } from './diagnosis.js';
 import { BACK_TO_BACK_US, Episodes, type OpenEpisode } from './episodes.js';
@@ -92,7 +92,7 @@ export class StallFinder {
     }
     const { symptom } = first;
     const { etcdLogsWrites } = this;
-    const diagnosis = diagnose({
+    const { cause, culprit, confidence, explanation, nextStep, evidence } = diagnose({
       symptom,
       startUs,
       endUs: reachUs,
@@ -106,9 +106,15 @@ export class StallFinder {
       id: derivedId('stall', first.id),
       stream: first.stream,
       line: first.line,
-      ...intervalBetween(startUs, endUs + 1),
-      culprit: undefined,
-      ...diagnosis,
+      startUs,
+      startRemainderNs: 0,
+      durationNs: (endUs + 1 - startUs) * 1000,
+      cause,
+      culprit,
+      confidence,
+      explanation,
+      nextStep,
+      evidence,
       victimCount: requests.length,
       victims: requests.slice(0, MAX_LINKED_VICTIMS),
     });

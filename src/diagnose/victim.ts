@@ -1,13 +1,6 @@
 import type { Victim } from '../model/finding.js';
-import {
-  FAILED_TRANSACTION,
-  fieldOf,
-  isRaftWait,
-  isStorageCall,
-  isWebhookCall,
-  type Fields,
-  type Operation,
-} from '../model/operation.js';
+import { fieldOf, type Fields } from '../model/fields.js';
+import { FAILED_TRANSACTION, isRaftWait, isStorageCall, isWebhookCall, type Operation } from '../model/operation.js';
 import type { Stream } from '../model/source.js';
 import { interned, memoized } from '../model/text.js';
 import { endUs, type Micros } from '../model/time.js';
@@ -80,10 +73,13 @@ function addOperation(spent: TimeSpent, { api, etcd, parts, durationNs, children
   addCall(spent, api!.action, api!.fields, durationNs);
   for (const part of parts) {
     if (part.kind === 'nested') addCall(spent, part.name, part.fields, part.durationNs);
-    else if (placeOfStep(part.name) === 'storage') spent.storageStepNs += part.durationNs;
-    else if (placeOfStep(part.name) === 'response') spent.responseNs += part.durationNs;
+    else {
+      const place = placeOfStep(part.name);
+      if (place === 'storage') spent.storageStepNs += part.durationNs;
+      else if (place === 'response') spent.responseNs += part.durationNs;
+    }
   }
-  for (const child of children ?? []) addOperation(spent, child);
+  if (children) for (const child of children) addOperation(spent, child);
 }
 
 function symptomOf(operation: Operation, spent: TimeSpent, isList: boolean): Symptom {

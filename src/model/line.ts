@@ -22,8 +22,19 @@ export interface LogLine {
   wrapperStamp: Stamp | undefined;
 }
 
+export interface TakenLines {
+  count: number;
+  /** Where the next line starts. */
+  end: number;
+}
+
 export interface LineSink {
   line(line: LogLine): void;
+  /**
+   * Offered the text from the start of a line that no wrapper can concern. It may take a run of short, whole records
+   * straight from there, in place of a call of `line` for each.
+   */
+  lines?(chunk: string, from: number, firstNumber: number, origin: Origin): TakenLines | undefined;
   /** Part of the file could not be unwrapped and was left out. */
   damage(lineNumber: number, cause: string): void;
 }

@@ -1,20 +1,13 @@
+import type { Fields } from './fields.js';
 import type { Id, SpanRef } from './id.js';
 import type { Stream } from './source.js';
+import { memoized } from './text.js';
 import type { Interval } from './time.js';
 
 /** How far a time can be trusted; undefined when it is plainly measured. */
 export type Timing = 'estimated' | 'upper_bound' | undefined;
 
-/** `key:value` pairs as printed, flat: key, value, key, value … */
-export type Fields = readonly string[];
-
-export const NO_FIELDS: Fields = [];
 const NO_PARTS: readonly Part[] = [];
-
-export function fieldOf(fields: Fields, key: string): string | undefined {
-  for (let i = 0; i < fields.length; i += 2) if (fields[i] === key) return fields[i + 1];
-  return undefined;
-}
 
 /** A step or nested trace. Part number N is `parts[N - 1]`; number 0 is the operation itself. */
 export interface Part {
@@ -154,15 +147,17 @@ export function linkTo(target: Pick<Operation, 'traceId' | 'id'>, reason: Link['
 
 export const isRaftWait = (step: string): boolean =>
   step === 'process raft request' || step === 'agreement among raft nodes before linearized reading';
-export const isWebhookCall = (name: string): boolean => name.startsWith('Call ') && name.endsWith(' webhook');
-export const isStorageCall = (name: string): boolean => name.endsWith(' etcd3') || name.startsWith('cacher');
+export const isWebhookCall = memoized((name) => name.startsWith('Call ') && name.endsWith(' webhook'));
+export const isStorageCall = memoized((name) => name.endsWith(' etcd3') || name.startsWith('cacher'));
 
+const STREAM_RESOURCES = ['pods', 'services', 'nodes', undefined];
 const STREAM_URL = /\/(?:pods|services|nodes)\/[^/]+\/(?:log|exec|attach|portforward|proxy)(?:[/?]|$)/;
 
 /** A followed log or a tunnel lasts as long as its user likes, so its length shows no trouble. */
 export const isStreamUrl = (url: string | undefined): boolean => url !== undefined && STREAM_URL.test(url);
 
-export const isStream = ({ api }: Operation): boolean => api?.action === 'Get' && isStreamUrl(api.url);
+export const isStream = ({ api }: Operation): boolean =>
+  api?.action === 'Get' && STREAM_RESOURCES.includes(api.resource) && isStreamUrl(api.url);
 
 /** Whether it counts as one slow request: storage blocks, read loops and the like only repeat a request's time. */
 export function isSlowRequest({ api, etcd }: Operation): boolean {

@@ -24,19 +24,31 @@ export function counted(count: number, noun: string, plural = `${noun}s`): strin
 
 const MAX_MEMO_ENTRIES = 5_000;
 
+/** V8 keeps one copy of a string that has been a property key, and compares two such by their address. */
+const asPropertyKey = (text: string): string => Object.keys({ [text]: 0 })[0]!;
+
 /** Remembers a function's results for texts that recur, without growing with those that don't. */
-export function memoized<T>(compute: (text: string) => T): (text: string) => T {
-  const results = new Map<string, T>();
-  return (text) => {
-    let result = results.get(text);
-    if (result === undefined) {
-      if (results.size >= MAX_MEMO_ENTRIES) results.clear();
-      const key = detached(text);
-      results.set(key, (result = compute(key)));
-    }
+export class Memo<T> {
+  private readonly results = new Map<string, T>();
+
+  constructor(private readonly compute: (text: string) => T) {}
+
+  get(text: string): T {
+    return this.results.get(text) ?? this.learn(asPropertyKey(text));
+  }
+
+  private learn(text: string): T {
+    if (this.results.size >= MAX_MEMO_ENTRIES) this.results.clear();
+    const result = this.compute(text);
+    this.results.set(text, result);
     return result;
-  };
+  }
 }
 
-/** One shared copy of a recurring name. V8 compares a string that has been a property key by its address. */
-export const interned = memoized((text) => Object.keys({ [text]: 0 })[0]!);
+export function memoized<T>(compute: (text: string) => T): (text: string) => T {
+  const memo = new Memo(compute);
+  return (text) => memo.get(text);
+}
+
+/** One shared copy of a recurring name. */
+export const interned = memoized((text) => text);

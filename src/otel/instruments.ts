@@ -1,6 +1,7 @@
 import type { ActivityKind, Finding } from '../model/finding.js';
 import type { SpanRef } from '../model/id.js';
-import { fieldOf, isSlowRequest, isWebhookCall, type Fields, type Operation } from '../model/operation.js';
+import { fieldOf, type Fields } from '../model/fields.js';
+import { isSlowRequest, isWebhookCall, type Operation } from '../model/operation.js';
 import type { Source } from '../model/source.js';
 import { endUs, type Micros } from '../model/time.js';
 import { ATTRIBUTE } from './names.js';

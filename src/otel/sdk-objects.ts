@@ -9,6 +9,7 @@ import {
   type ResourceMetrics,
 } from '@opentelemetry/sdk-metrics';
 import type { ReadableSpan } from '@opentelemetry/sdk-trace-base';
+import { valueAt, type Fields } from '../model/fields.js';
 import { spanIdHex, traceIdHex, type Id, type SpanRef } from '../model/id.js';
 import type { Source, Stream } from '../model/source.js';
 import { SECOND_NS, SECOND_US, type Micros } from '../model/time.js';
@@ -32,7 +33,7 @@ function spanContext(traceId: Id, id: Id, part: number): SpanContext {
   return { traceId: traceIdHex(traceId), spanId: spanIdHex(id, part), traceFlags: TraceFlags.SAMPLED };
 }
 
-class ReadableSpanWriter implements SpanWriter {
+class ReadableSpanWriter implements SpanWriter<string> {
   private readonly resources = new WeakMap<Stream, Resource>();
   private span!: Omit<ReadableSpan, 'status'>;
   private attributes: Attributes = {};
@@ -42,6 +43,10 @@ class ReadableSpanWriter implements SpanWriter {
     private readonly presentation: Presentation,
     private readonly onSpan: (span: ReadableSpan) => void,
   ) {}
+
+  key(name: string): string {
+    return name;
+  }
 
   begin({
     stream,
@@ -88,6 +93,10 @@ class ReadableSpanWriter implements SpanWriter {
     this.set(name, value);
   }
 
+  field(name: string, fields: Fields, index: number): void {
+    this.set(name, valueAt(fields, index));
+  }
+
   integer(name: string, value: number | undefined): void {
     this.set(name, value);
   }
@@ -100,7 +109,11 @@ class ReadableSpanWriter implements SpanWriter {
     this.set(name, value);
   }
 
-  list(name: string, values: readonly number[] | readonly string[]): void {
+  integers(name: string, values: readonly number[]): void {
+    this.set(name, values.slice());
+  }
+
+  texts(name: string, values: readonly string[]): void {
     this.set(name, values.slice());
   }
 

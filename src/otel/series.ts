@@ -1,6 +1,6 @@
 import type { SpanRef } from '../model/id.js';
 import type { Source } from '../model/source.js';
-import { clipped, detached } from '../model/text.js';
+import { clipped, interned } from '../model/text.js';
 import { SECOND_NS, SECOND_US, type Micros } from '../model/time.js';
 import { INSTRUMENTS, type Instrument, type Measurement, type Recorder } from './instruments.js';
 import { ATTRIBUTE } from './names.js';
@@ -172,10 +172,19 @@ export class Metrics implements Recorder {
   }
 
   private find(instrument: Instrument, source: Source, first?: string, second?: string, third?: string): Series {
+    let branch: Branch | undefined = this.tables.get(source)?.get(instrument);
+    const { length } = instrument.labels;
+    if (length > 0) branch = branch?.next?.get(first);
+    if (length > 1) branch = branch?.next?.get(second);
+    if (length > 2) branch = branch?.next?.get(third);
+    return branch?.series ?? this.findClipped(instrument, source, [first, second, third]);
+  }
+
+  private findClipped(instrument: Instrument, source: Source, values: (string | undefined)[]): Series {
     const table = this.tableOf(instrument, source);
     let branch: Branch = table;
     for (let level = 0; level < instrument.labels.length; level++) {
-      const printed = level === 0 ? first : level === 1 ? second : third;
+      const printed = values[level];
       const value = printed && clipped(printed, MAX_LABEL_LENGTH);
       let next = branch.next?.get(value);
       if (!next && table.size >= MAX_SERIES) {
@@ -183,14 +192,13 @@ export class Metrics implements Recorder {
         return this.overflowOf(instrument, source);
       }
       if (!next)
-        (branch.next ??= new Map()).set(value && detached(value), (next = { next: undefined, series: undefined }));
+        (branch.next ??= new Map()).set(value && interned(value), (next = { next: undefined, series: undefined }));
       branch = next;
     }
     if (!branch.series) {
-      const values = [first, second, third];
       const labels = instrument.labels.flatMap((label, level) => {
         const value = values[level];
-        return value === undefined ? [] : [[label, detached(clipped(value, MAX_LABEL_LENGTH))] as const];
+        return value === undefined ? [] : [[label, interned(clipped(value, MAX_LABEL_LENGTH))] as const];
       });
       table.size++;
       branch.series = this.create(instrument, source, Object.fromEntries(labels));

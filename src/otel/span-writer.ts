@@ -1,7 +1,11 @@
+import type { Fields } from '../model/fields.js';
 import type { Id, SpanRef } from '../model/id.js';
 import type { Link } from '../model/operation.js';
 import type { Stream } from '../model/source.js';
 import type { Micros } from '../model/time.js';
+
+/** Backends cut or refuse longer values. */
+export const MAX_VALUE_LENGTH = 2_048;
 
 /** The span that `begin` opens. One object is filled again and again, so a writer must not keep it. */
 export interface SpanHead {
@@ -23,15 +27,20 @@ export interface SpanHead {
  * Takes spans piece by piece, so that an encoder can write bytes with no object in between. Attributes come before
  * links, and an undefined value is left out.
  */
-export interface SpanWriter {
+export interface SpanWriter<Key = unknown> {
+  /** An attribute's name, in the form that the methods below take. */
+  key(name: string): Key;
   begin(head: SpanHead): void;
   /** A value from a small set, which is worth encoding once. */
-  label(name: string, value: string | undefined): void;
-  text(name: string, value: string | undefined): void;
-  integer(name: string, value: number | undefined): void;
-  seconds(name: string, durationNs: number | undefined): void;
-  flag(name: string, value: boolean | undefined): void;
-  list(name: string, values: readonly number[] | readonly string[]): void;
+  label(key: Key, value: string | undefined): void;
+  text(key: Key, value: string | undefined): void;
+  /** The text of one of these fields' values. */
+  field(key: Key, fields: Fields, index: number): void;
+  integer(key: Key, value: number | undefined): void;
+  seconds(key: Key, durationNs: number | undefined): void;
+  flag(key: Key, value: boolean | undefined): void;
+  integers(key: Key, values: readonly number[]): void;
+  texts(key: Key, values: readonly string[]): void;
   link(target: SpanRef, reason: Link['reason']): void;
   end(error: string | undefined): void;
 }

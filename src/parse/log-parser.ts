@@ -1,6 +1,6 @@
 import { contentId } from '../model/id.js';
 import type { FileName } from '../model/input.js';
-import type { LineSink, LogLine, Origin } from '../model/line.js';
+import type { LineSink, LogLine, Origin, TakenLines } from '../model/line.js';
 import type { ProblemSink } from '../model/problem.js';
 import type { LogRecord, Milestone, Tick } from '../model/record.js';
 import { APISERVER, ETCD } from '../model/source.js';
@@ -8,9 +8,10 @@ import type { Stamp } from '../model/stamp.js';
 import { clipped, detached } from '../model/text.js';
 import { MILLISECOND_US, SECOND_US } from '../model/time.js';
 import { BlockAssembler, MAX_BLOCK_LINES, isBlockLine, type AssembledBlock } from './apiserver/block-assembler.js';
-import { parseBlock } from './apiserver/block.js';
+import { parseBlock, type BlockText } from './apiserver/block.js';
 import { matchKubernetesMilestone } from './apiserver/milestones.js';
 import { isHttpLine, parseAuditEvent, parseHttpLine } from './apiserver/served.js';
+import { readWholeBlock } from './apiserver/whole-block.js';
 import { readEntry } from './dialects/index.js';
 import { UNSETTLED, type Draft } from './draft.js';
 import { DamagedLine, type Entry } from './entry.js';
@@ -100,6 +101,19 @@ export class LogParser implements LineSink {
       if (!(error instanceof DamagedLine)) throw error;
       this.damage(line.number, `${error.message}; line skipped`);
     }
+  }
+
+  lines(chunk: string, from: number, firstNumber: number, origin: Origin): TakenLines | undefined {
+    let number = firstNumber;
+    let end = from;
+    for (let block; (block = readWholeBlock(chunk, end, number)); end = block.end) {
+      const writer = this.writerOf(origin);
+      if (writer.blocks.oldestOpen) break;
+      this.takeBlock(block, this.file, undefined, writer);
+      number += 1 + block.items.length;
+    }
+    this.linesRecognised += number - firstNumber;
+    return end > from ? { count: number - firstNumber, end } : undefined;
   }
 
   damage(line: number, cause: string, file = this.file): void {
@@ -246,16 +260,23 @@ export class LogParser implements LineSink {
   }
 
   private finishBlock(block: AssembledBlock, writer: Writer): void {
-    const { number, line, file, wrapperStamp } = block;
-    const report = (cause: string): void => this.damage(line, `Trace[${number}]: ${cause}`, file);
-    if (!block.header) return report('its first line is missing; block skipped');
+    if (!block.header) return this.blockDamage(block, block.file, 'its first line is missing; block skipped');
+    this.takeBlock(block, block.file, block.wrapperStamp, writer);
+  }
+
+  private blockDamage({ number, line }: BlockText, file: FileName, cause: string): void {
+    this.damage(line, `Trace[${number}]: ${cause}`, file);
+  }
+
+  private takeBlock(block: BlockText, file: FileName, wrapperStamp: Stamp | undefined, writer: Writer): void {
+    const { number, line } = block;
     try {
       const { operation, stamp, program, damage } = parseBlock(
         block,
         this.minorVersions.get(writer.origin.key) || undefined,
       );
-      if (block.overlong) report(`it has over ${MAX_BLOCK_LINES} lines; the rest were skipped`);
-      else if (damage) report(damage);
+      if (block.overlong) this.blockDamage(block, file, `it has over ${MAX_BLOCK_LINES} lines; the rest were skipped`);
+      else if (damage) this.blockDamage(block, file, damage);
       if (this.options.keepText) {
         operation.text = [block.header, ...block.items].map((text) => `Trace[${number}]: ${text}`).join('\n');
       }
@@ -270,7 +291,7 @@ export class LogParser implements LineSink {
       this.options.onDraft({ record, stamp, wrapperStamp, origin: writer.origin, file, program });
     } catch (error) {
       if (!(error instanceof DamagedLine)) throw error;
-      report(`${error.message}; block skipped`);
+      this.blockDamage(block, file, `${error.message}; block skipped`);
     }
   }
 

@@ -8,12 +8,20 @@ const SOURCE_ID_LENGTH = 12;
 const SAME_MOMENT_US = 1_000;
 const MAX_COMPARED = 512;
 
+interface Seen {
+  id: Id;
+  atUs: Micros;
+  source: Source;
+}
+
 /**
  * Drops the second copy of a record, and from then on treats the two logs that hold it as one. Records must come in
  * time order, so that copies are neighbours. It also gives each source its id.
  */
 export class Deduplicator {
-  private readonly recent: { id: Id; atUs: Micros; source: Source }[] = [];
+  /** A ring of the latest records, whose entries are filled again and again. */
+  private readonly recent: Seen[] = [];
+  private next = 0;
   private readonly originals = new Map<Source, Source>();
   private readonly sourceIds = new Set<string>();
 
@@ -25,10 +33,10 @@ export class Deduplicator {
     const { source } = stream;
 
     let lookalikes = 0;
-    const oldest = Math.max(0, this.recent.length - MAX_COMPARED);
     const fromUs = record.atUs - (record.kind === 'block' ? SAME_MOMENT_US : record.resolutionUs);
-    for (let i = this.recent.length - 1; i >= oldest && this.recent[i]!.atUs >= fromUs; i--) {
-      const seen = this.recent[i]!;
+    for (let back = 1; back <= this.recent.length; back++) {
+      const seen = this.recent[(this.next - back + MAX_COMPARED) % MAX_COMPARED]!;
+      if (seen.atUs < fromUs) break;
       if (!sameId(seen.id, id)) continue;
       if (seen.source !== source) {
         if (record.kind === 'milestone' && !record.unique) {
@@ -41,8 +49,11 @@ export class Deduplicator {
       }
       return false;
     }
-    if (oldest >= MAX_COMPARED) this.recent.splice(0, oldest);
-    this.recent.push({ id, atUs: record.atUs, source });
+    const entry = (this.recent[this.next] ??= { id, atUs: record.atUs, source });
+    entry.id = id;
+    entry.atUs = record.atUs;
+    entry.source = source;
+    this.next = (this.next + 1) % MAX_COMPARED;
     if (source.id === '') this.name(source, id);
     return true;
   }

@@ -1,4 +1,4 @@
-import type { Fields } from '../model/operation.js';
+import { fieldsFrom, pairsOf, type Fields } from '../model/fields.js';
 import { redactError, redactLabel, redactText } from './free-text.js';
 import { redactKey, redactSegments, redactUrlPath } from './paths.js';
 import type { Pseudonym } from './pseudonyms.js';
@@ -52,9 +52,10 @@ const BY_KEY = new Map<string, Redaction>([
 
 /** A field that is not known is treated as free text. */
 export function redactFields(fields: Fields, writer: 'storage' | 'etcd', pseudonym: Pseudonym): Fields {
-  return fields.map((value, index) => {
-    if (index % 2 === 0) return value;
-    const key = fields[index - 1]!;
-    return key === 'key' ? redactKey(value, writer, pseudonym) : (BY_KEY.get(key) ?? redactText)(value, pseudonym);
-  });
+  return fieldsFrom(
+    pairsOf(fields).map(([key, value]) => [
+      key,
+      key === 'key' ? redactKey(value, writer, pseudonym) : (BY_KEY.get(key) ?? redactText)(value, pseudonym),
+    ]),
+  );
 }

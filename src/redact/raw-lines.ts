@@ -1,12 +1,13 @@
-import type { Fields, Operation } from '../model/operation.js';
+import { pairsOf, valueAt, type Fields } from '../model/fields.js';
+import type { Operation } from '../model/operation.js';
 import { redactText } from './free-text.js';
 import type { Pseudonym } from './pseudonyms.js';
 
 type Replacement = readonly [printed: string, redacted: string];
 
 function* fieldReplacements(printed: Fields, redacted: Fields): Generator<Replacement> {
-  for (let i = 0; i < printed.length; i += 2)
-    yield [`${printed[i]}:${printed[i + 1]}`, `${printed[i]}:${redacted[i + 1]}`];
+  for (const [index, [key, value]] of pairsOf(printed).entries())
+    yield [`${key}:${value}`, `${key}:${valueAt(redacted, index)}`];
 }
 
 /** What the parser understood of the text, in the order in which it is printed. */

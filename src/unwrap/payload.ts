@@ -44,6 +44,8 @@ const RELAY_HEADER = new RegExp(String.raw`${KLOG} (?=[IWEF]\d{4} ${CLOCK}|${TRA
 export function relayHeaderLength(text: string): number {
   const messageAt = text.indexOf(']', 22) + 2;
   if (text[messageAt + 5] !== ' ' && text[messageAt + 5] !== '[') return 0;
+  // A block's own first line, which would take the pattern long to turn down.
+  if (text[messageAt + 5] === '[' && text[text.indexOf(' ', messageAt) + 1] === '"') return 0;
   RELAY_HEADER.lastIndex = 0;
   return RELAY_HEADER.test(text) ? RELAY_HEADER.lastIndex : 0;
 }

@@ -7,6 +7,7 @@ import { Line } from './line.js';
 import { hasMarker, relayHeaderLength, startsJsonRecord, startsTextRecord } from './payload.js';
 import type { Continuation, Holder, Outcome, Peeling } from './wrapper.js';
 import { wrappersStartingWith } from './wrappers/table.js';
+import type { Writer } from './writer.js';
 
 /** Searching every line for further records would double the cost of unwrapping, so only these are searched. */
 const ALWAYS_SEARCHED_LINES = 16;
@@ -50,6 +51,12 @@ export class Peeler implements Peeling {
       const content = text.slice(start, text[end - 1] === '\r' ? end - 1 : end);
       this.peel(new Line(content, line.number, line.writer, line.wrapperStamp, line.depth));
     }
+  }
+
+  /** Whether a short record that came next, with no wrapper, would be handed on as it is and leave no mark here. */
+  passesRecordsOf({ sections, readers, openField }: Writer): boolean {
+    const isHeld = sections[0] !== undefined || readers[0] !== undefined || openField !== undefined;
+    return !isHeld && this.linesToSearch === 0 && (this.previous?.depth ?? 0) === 0;
   }
 
   emit(line: Line): void {

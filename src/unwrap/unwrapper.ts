@@ -1,4 +1,4 @@
-import type { LineSink, Origin } from '../model/line.js';
+import type { LineSink, Origin, TakenLines } from '../model/line.js';
 import { cleaned, needsCleaning } from './clean.js';
 import { HardWraps } from './hard-wraps.js';
 import { MAX_RECORD_CHARS, RECORD_TOO_LONG } from './limits.js';
@@ -25,7 +25,7 @@ export class Unwrapper {
 
   constructor(
     fileOrigin: Origin,
-    sink: LineSink,
+    private readonly sink: LineSink,
     private readonly firstLineNumber = 1,
   ) {
     this.nextNumber = firstLineNumber;
@@ -53,7 +53,11 @@ export class Unwrapper {
     for (let end; (end = chunk.indexOf('\n', start)) >= 0; start = end + 1) {
       if (start === 0) this.endLine(this.takeRest(chunk.slice(0, end)), true);
       else if (end - start > MAX_RECORD_CHARS) this.endLine(this.takeRest(chunk.slice(start, end)), true);
-      else this.endLine(chunk.slice(start, end), dirty);
+      else {
+        const taken = dirty ? undefined : this.offer(chunk, start);
+        if (taken) end = taken.end - 1;
+        else this.endLine(chunk.slice(start, end), dirty);
+      }
     }
     this.rest = this.takeRest(chunk.slice(start));
   }
@@ -67,6 +71,14 @@ export class Unwrapper {
     if (this.rest !== '' || this.inLongLine) this.endLine(this.takeRest(''), true);
     this.hardWraps.flush();
     this.peeler.flush();
+  }
+
+  private offer(chunk: string, from: number): TakenLines | undefined {
+    const { writer } = this;
+    if (this.hardWraps.active || !this.peeler.passesRecordsOf(writer)) return undefined;
+    const taken = this.sink.lines?.(chunk, from, this.nextNumber, writer.origin);
+    if (taken) this.nextNumber += taken.count;
+    return taken;
   }
 
   private endLine(text: string, dirty: boolean): void {

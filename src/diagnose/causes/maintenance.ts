@@ -12,9 +12,11 @@ const MIN_SHARE = 0.5;
 
 /** Maintenance holds up only its own member, so it is not to blame if the logs show the trouble on another. */
 function runsToBlame(episode: Episode, kind: EtcdEvent['kind']): EtcdEvent[] {
+  const runs = eventsOf(episode, kind);
+  if (runs.length === 0) return runs;
   const troubled = [...episode.requests.filter(({ side }) => side === 'etcd'), ...eventsOf(episode, 'disk_sync')];
   const members = new Set(troubled.map(({ stream }) => stream.source));
-  return eventsOf(episode, kind).filter(({ stream }) => members.size === 0 || members.has(stream.source));
+  return runs.filter(({ stream }) => members.size === 0 || members.has(stream.source));
 }
 
 /** Defragmenting locks the database, so whatever waits meanwhile waits for it. */

@@ -1,7 +1,6 @@
 import { interned, memoized } from '../../model/text.js';
 import type { Micros } from '../../model/time.js';
 import { SCOPE_NAME } from '../names.js';
-import type { ProtoBuffer } from './proto-buffer.js';
 import type { Syntax } from './request.js';
 
 /** Half a surrogate pair, left by cutting text, is valid in JavaScript's JSON but not in a backend's. */
@@ -32,11 +31,6 @@ export function jsonTime(timeUs: Micros, offsetNs = 0): string {
   const seconds = Math.floor(wholeUs / 1e6);
   const nanos = (wholeUs - seconds * 1e6) * 1000 + (offsetNs % 1000);
   return `"${seconds}${String(1e9 + nanos).slice(1)}"`;
-}
-
-export function appendText(out: ProtoBuffer, text: string): void {
-  out.reserve(3 * text.length);
-  out.length += out.bytes.write(text, out.length);
 }
 
 export const wrapped = (before: string, pieces: Uint8Array[], after: string): Uint8Array[] => [

@@ -2,7 +2,7 @@ import { spanIdHex, traceIdHex } from '../../model/id.js';
 import { SECOND_NS } from '../../model/time.js';
 import { unitOf } from '../instruments.js';
 import type { Exemplar } from '../series.js';
-import { appendText, jsonAttributes, jsonString, jsonTime, wrapped } from './json-common.js';
+import { jsonAttributes, jsonString, jsonTime, wrapped } from './json-common.js';
 import type { PointSyntax } from './points.js';
 
 const CUMULATIVE = '"aggregationTemporality":2';
@@ -27,7 +27,7 @@ export const JSON_POINTS: PointSyntax = {
       ? `"count":"${count}","sum":${sumNs / SECOND_NS},"bucketCounts":["${bucketCounts.join('","')}"],`
       : `"asInt":"${count}",`;
     const times = `"startTimeUnixNano":${jsonTime(startUs)},"timeUnixNano":${jsonTime(atUs)}`;
-    appendText(out, `{${times},${value}${exemplar ? exemplarText(exemplar) : ''}`);
+    out.utf8(`{${times},${value}${exemplar ? exemplarText(exemplar) : ''}`);
     out.raw(constantPart);
   },
 };

@@ -1,10 +1,11 @@
+import { valueAt, type Fields } from '../../model/fields.js';
 import { spanIdHex, traceIdHex, type Id, type SpanRef } from '../../model/id.js';
 import type { Stream } from '../../model/source.js';
 import { detached, interned, memoized } from '../../model/text.js';
 import { SECOND_NS } from '../../model/time.js';
 import { ATTRIBUTE } from '../names.js';
 import type { SpanHead, SpanWriter } from '../span-writer.js';
-import { appendText, jsonAttribute, jsonAttributes, jsonString, jsonTime, jsonValue } from './json-common.js';
+import { jsonAttribute, jsonAttributes, jsonString, jsonTime, jsonValue } from './json-common.js';
 import type { RequestBuilder, Run } from './request.js';
 
 const [KIND_INTERNAL, KIND_SERVER, STATUS_ERROR] = [1, 2, 2];
@@ -13,7 +14,10 @@ const labelText = memoized((name) => memoized((value) => interned(jsonAttribute(
 const nameText = memoized((name) => interned(jsonString(name)));
 const reasonText = memoized((reason) => interned(jsonAttributes({ [ATTRIBUTE.linkReason]: reason })));
 
-export class JsonSpanWriter implements SpanWriter {
+const jsonList = (values: readonly (number | string)[]): string =>
+  `{"arrayValue":{"values":[${values.map(jsonValue).join(',')}]}}`;
+
+export class JsonSpanWriter implements SpanWriter<string> {
   private run!: Run;
   private traceId: Id | undefined;
   private traceHex = '';
@@ -25,6 +29,10 @@ export class JsonSpanWriter implements SpanWriter {
     private readonly requests: RequestBuilder,
     private readonly runOf: (stream: Stream) => Run,
   ) {}
+
+  key(name: string): string {
+    return name;
+  }
 
   begin(head: SpanHead): void {
     const { anchorUs, offsetNs } = head;
@@ -47,6 +55,10 @@ export class JsonSpanWriter implements SpanWriter {
     if (value !== undefined) this.add(jsonAttribute(name, jsonValue(value)));
   }
 
+  field(name: string, fields: Fields, index: number): void {
+    this.text(name, valueAt(fields, index));
+  }
+
   integer(name: string, value: number | undefined): void {
     if (value !== undefined) this.add(jsonAttribute(name, jsonValue(value)));
   }
@@ -59,8 +71,12 @@ export class JsonSpanWriter implements SpanWriter {
     if (value !== undefined) this.add(jsonAttribute(name, jsonValue(value)));
   }
 
-  list(name: string, values: readonly number[] | readonly string[]): void {
-    this.add(jsonAttribute(name, `{"arrayValue":{"values":[${values.map(jsonValue).join(',')}]}}`));
+  integers(name: string, values: readonly number[]): void {
+    this.add(jsonAttribute(name, jsonList(values)));
+  }
+
+  texts(name: string, values: readonly string[]): void {
+    this.add(jsonAttribute(name, jsonList(values)));
   }
 
   link({ traceId, id, part }: SpanRef, reason: string): void {
@@ -70,7 +86,7 @@ export class JsonSpanWriter implements SpanWriter {
 
   end(error: string | undefined): void {
     const status = error === undefined ? '{}' : `{"message":${jsonString(error)},"code":${STATUS_ERROR}}`;
-    appendText(this.run.buffer, `${this.span}]${this.links && `,"links":[${this.links}]`},"status":${status}},`);
+    this.run.buffer.utf8(`${this.span}]${this.links && `,"links":[${this.links}]`},"status":${status}},`);
     this.requests.added(this.run);
   }
 

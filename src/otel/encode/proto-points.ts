@@ -34,9 +34,7 @@ function writeHistogramValue(out: ProtoBuffer, { count, sumNs, bucketCounts, exe
   out.fixed64(count);
   out.byte(HISTOGRAM_POINT.sum);
   out.double(sumNs / SECOND_NS);
-  const buckets = out.open(HISTOGRAM_POINT.buckets);
-  for (const bucketCount of bucketCounts) out.fixed64(bucketCount);
-  out.close(buckets);
+  out.packedFixed64(HISTOGRAM_POINT.buckets, bucketCounts);
   if (!exemplar) return;
   const opened = out.open(HISTOGRAM_POINT.exemplars);
   out.time(EXEMPLAR.time, exemplar.atUs);

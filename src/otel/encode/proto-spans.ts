@@ -1,11 +1,12 @@
 // Field numbers are those of opentelemetry/proto/trace/v1.
+import { valueAt, valueStart, type Fields } from '../../model/fields.js';
 import type { SpanRef } from '../../model/id.js';
 import type { Stream } from '../../model/source.js';
-import { memoized } from '../../model/text.js';
+import { Memo } from '../../model/text.js';
 import { SECOND_NS } from '../../model/time.js';
 import { ATTRIBUTE } from '../names.js';
 import type { SpanHead, SpanWriter } from '../span-writer.js';
-import { ProtoBuffer, bytesTag, fixed64Tag, protoBytes, varintTag } from './proto-buffer.js';
+import { ProtoBuffer, Snippet, bytesTag, copyWords, fixed64Tag, varintSize, varintTag } from './proto-buffer.js';
 import { ANY_VALUE, FIRST_FIELD, KEY_VALUE, writeAnyValue, writeAttributes } from './proto-common.js';
 import type { RequestBuilder, Run } from './request.js';
 
@@ -28,40 +29,47 @@ const [KIND_INTERNAL, KIND_SERVER, STATUS_ERROR] = [1, 2, 2];
 /** Nearly every span is between 128 bytes and 16 KiB. */
 const SPAN_LENGTH_BYTES = 2;
 
-const nameBytes = memoized((name) => protoBytes((out) => out.string(SPAN.name, name)));
 /** The encoded forms of one attribute. */
-class Encodings {
-  readonly key: Uint8Array;
-  private readonly labels: (value: string) => Uint8Array;
+class Key {
+  readonly name: Snippet;
+  private readonly labels: Memo<Snippet>;
   private latestValue = '';
-  private latest: Uint8Array;
+  private latest: Snippet;
 
   constructor(name: string) {
-    this.key = protoBytes((out) => out.string(KEY_VALUE.key, name));
-    this.labels = memoized((value) => protoBytes((out) => writeAttributes(out, SPAN.attributes, { [name]: value })));
-    this.latest = this.labels('');
+    this.name = new Snippet((out) => out.string(KEY_VALUE.key, name));
+    this.labels = new Memo((value) => new Snippet((out) => writeAttributes(out, SPAN.attributes, { [name]: value })));
+    this.latest = this.labels.get('');
   }
 
-  label(value: string): Uint8Array {
-    if (value !== this.latestValue) this.latest = this.labels((this.latestValue = value));
+  label(value: string): Snippet {
+    if (value !== this.latestValue) this.latest = this.labels.get((this.latestValue = value));
     return this.latest;
   }
 }
 
-const encodingsOf = memoized((name) => new Encodings(name));
-const reasonBytes = memoized((reason) =>
-  protoBytes((out) => writeAttributes(out, LINK.attributes, { [ATTRIBUTE.linkReason]: reason })),
+const KEYS = new Memo((name) => new Key(name));
+const NAMES = new Memo((name) => new Snippet((out) => out.string(SPAN.name, name)));
+const REASONS = new Memo(
+  (reason) => new Snippet((out) => writeAttributes(out, LINK.attributes, { [ATTRIBUTE.linkReason]: reason })),
 );
 
-export class ProtoSpanWriter implements SpanWriter {
+export class ProtoSpanWriter implements SpanWriter<Key> {
   private run!: Run;
   private out = new ProtoBuffer();
   private opened = 0;
+  /** The text that values are being copied from, as UTF-8, and the fields whose text it is. */
+  private readonly source = new ProtoBuffer();
+  private sourceFields: Fields | undefined;
 
   constructor(
     private readonly requests: RequestBuilder,
     private readonly runOf: (stream: Stream) => Run,
   ) {}
+
+  key(name: string): Key {
+    return KEYS.get(name);
+  }
 
   begin(head: SpanHead): void {
     this.run = this.runOf(head.stream);
@@ -71,52 +79,74 @@ export class ProtoSpanWriter implements SpanWriter {
     out.traceId(SPAN.traceId, head.traceId);
     out.spanId(SPAN.spanId, head.id, head.part);
     if (head.parentId) out.spanId(SPAN.parentSpanId, head.parentId, head.parentPart);
-    out.raw(nameBytes(head.name));
-    out.byte(SPAN.kind);
-    out.byte(head.isServer ? KIND_SERVER : KIND_INTERNAL);
+    out.snippet(NAMES.get(head.name));
+    out.smallField(SPAN.kind, head.isServer ? KIND_SERVER : KIND_INTERNAL);
     out.time(SPAN.start, head.anchorUs, head.offsetNs);
     out.time(SPAN.end, head.anchorUs, head.offsetNs + head.durationNs);
   }
 
-  label(name: string, value: string | undefined): void {
-    if (value !== undefined) this.out.raw(encodingsOf(name).label(value));
+  label(key: Key, value: string | undefined): void {
+    if (value !== undefined) this.out.snippet(key.label(value));
   }
 
-  text(name: string, value: string | undefined): void {
+  text(key: Key, value: string | undefined): void {
     if (value === undefined) return;
-    const { out } = this;
-    const attribute = this.openAttribute(name);
-    const opened = out.open(KEY_VALUE.value);
-    out.string(ANY_VALUE.string, value);
-    out.close(opened);
-    out.close(attribute);
+    this.sourceFields = undefined;
+    this.source.length = 0;
+    this.source.utf8(value);
+    this.copyText(key, 0, this.source.length);
   }
 
-  integer(name: string, value: number | undefined): void {
-    if (value !== undefined) this.attribute(name, value);
+  field(key: Key, fields: Fields, index: number): void {
+    if (fields !== this.sourceFields) {
+      this.source.length = 0;
+      this.source.utf8(fields.text);
+      this.sourceFields = fields;
+    }
+    // Only in ASCII is a character's place also its byte's.
+    if (this.source.length === fields.text.length) this.copyText(key, valueStart(fields, index), fields.ends[index]!);
+    else this.text(key, valueAt(fields, index));
   }
 
-  seconds(name: string, durationNs: number | undefined): void {
+  integer(key: Key, value: number | undefined): void {
+    if (value === undefined) return;
+    this.openAttribute(key, 1 + varintSize(value));
+    this.out.field(ANY_VALUE.int, value);
+  }
+
+  seconds(key: Key, durationNs: number | undefined): void {
     if (durationNs === undefined) return;
-    const { out } = this;
-    const attribute = this.openAttribute(name);
-    const value = out.open(KEY_VALUE.value);
-    out.byte(ANY_VALUE.double);
-    out.double(durationNs / SECOND_NS);
-    out.close(value);
-    out.close(attribute);
+    this.openAttribute(key, 1 + Float64Array.BYTES_PER_ELEMENT);
+    this.out.byte(ANY_VALUE.double);
+    this.out.double(durationNs / SECOND_NS);
   }
 
-  flag(name: string, value: boolean | undefined): void {
-    if (value !== undefined) this.attribute(name, value);
+  flag(key: Key, value: boolean | undefined): void {
+    if (value === undefined) return;
+    this.openAttribute(key, 2);
+    this.out.smallField(ANY_VALUE.bool, Number(value));
   }
 
-  list(name: string, values: readonly number[] | readonly string[]): void {
+  integers(key: Key, values: readonly number[]): void {
     const { out } = this;
-    const attribute = this.openAttribute(name);
+    let size = 0;
+    for (let i = 0; i < values.length; i++) size += 3 + varintSize(values[i]!);
+    out.reserve(key.name.length + size);
+    this.openAttribute(key, 1 + varintSize(size) + size);
+    out.field(ANY_VALUE.array, size);
+    for (let i = 0; i < values.length; i++) {
+      out.smallField(FIRST_FIELD, 1 + varintSize(values[i]!));
+      out.field(ANY_VALUE.int, values[i]!);
+    }
+  }
+
+  texts(key: Key, values: readonly string[]): void {
+    const { out } = this;
+    const attribute = out.open(SPAN.attributes);
+    out.snippet(key.name);
     const value = out.open(KEY_VALUE.value);
     const array = out.open(ANY_VALUE.array);
-    for (let i = 0; i < values.length; i++) writeAnyValue(out, FIRST_FIELD, values[i]!);
+    for (const text of values) writeAnyValue(out, FIRST_FIELD, text);
     out.close(array);
     out.close(value);
     out.close(attribute);
@@ -124,11 +154,10 @@ export class ProtoSpanWriter implements SpanWriter {
 
   link({ traceId, id, part }: SpanRef, reason: string): void {
     const { out } = this;
-    out.reserve(0);
     const link = out.open(SPAN.links);
     out.traceId(LINK.traceId, traceId);
     out.spanId(LINK.spanId, id, part);
-    out.raw(reasonBytes(reason));
+    out.snippet(REASONS.get(reason));
     out.close(link);
   }
 
@@ -137,23 +166,38 @@ export class ProtoSpanWriter implements SpanWriter {
     if (error !== undefined) {
       const status = out.open(SPAN.status);
       out.string(STATUS.message, error);
-      out.byte(STATUS.code);
-      out.byte(STATUS_ERROR);
+      out.smallField(STATUS.code, STATUS_ERROR);
       out.close(status);
     }
     out.close(this.opened, SPAN_LENGTH_BYTES);
     this.requests.added(this.run);
   }
 
-  private openAttribute(name: string): number {
-    const opened = this.out.open(SPAN.attributes);
-    this.out.raw(encodingsOf(name).key);
-    return opened;
+  /** Writes all of an attribute but the inside of its value. */
+  private openAttribute({ name }: Key, valueBytes: number): void {
+    const { out } = this;
+    out.field(SPAN.attributes, name.length + 1 + varintSize(valueBytes) + valueBytes);
+    out.snippet(name);
+    out.field(KEY_VALUE.value, valueBytes);
   }
 
-  private attribute(name: string, value: string | number | boolean): void {
-    const opened = this.openAttribute(name);
-    writeAnyValue(this.out, KEY_VALUE.value, value);
-    this.out.close(opened);
+  private copyText(key: Key, from: number, to: number): void {
+    const { out } = this;
+    const { name } = key;
+    const size = to - from;
+    out.reserve(name.length + size);
+    const attributeBytes = name.length + 4 + size;
+    if (attributeBytes < 128) {
+      // The usual case, in which every length is one byte.
+      const { view, length } = out;
+      view.setUint16(length, (SPAN.attributes << 8) | attributeBytes);
+      const at = copyWords(name.words, 0, name.length, view, length + 2);
+      view.setInt32(at, (KEY_VALUE.value << 24) | ((size + 2) << 16) | (ANY_VALUE.string << 8) | size);
+      out.length = at + 4;
+    } else {
+      this.openAttribute(key, 1 + varintSize(size) + size);
+      out.field(ANY_VALUE.string, size);
+    }
+    out.length = copyWords(this.source.view, from, size, out.view, out.length);
   }
 }

@@ -1,11 +1,5 @@
-import {
-  fieldOf,
-  isStorageCall,
-  isWebhookCall,
-  type ApiCall,
-  type BlockRole,
-  type Fields,
-} from '../../model/operation.js';
+import { NO_FIELDS, fieldOf, fieldsFrom, type Fields } from '../../model/fields.js';
+import { isStorageCall, isWebhookCall, type ApiCall, type BlockRole } from '../../model/operation.js';
 import { resourceOfUrl } from '../../model/resource-path.js';
 import { clipped, interned, memoized } from '../../model/text.js';
 
@@ -23,17 +17,19 @@ const KNOWN_VERBS = new Map([...HANDLER_VERBS.values(), 'APPLY', 'DELETECOLLECTI
 const MAX_NAME_LENGTH = 64;
 
 /** The first word of a user agent, without its version: `kubelet`, `Helm`. */
-export const clientOf = memoized((userAgent) => clipped(/^[^/\s]*/.exec(userAgent)![0], MAX_NAME_LENGTH) || 'unknown');
+export const clientOf = memoized((userAgent) =>
+  interned(clipped(/^[^/\s]*/.exec(userAgent)![0], MAX_NAME_LENGTH) || 'unknown'),
+);
 
 /** Up to 1.15 the name holds what later became fields. */
 function splitOldName(name: string): { name: string; fields: Fields } {
   const [, handler, url] = /^(\w+) (\/.*)$/.exec(name) ?? [];
-  if (handler && url) return { name: handler, fields: ['url', url] };
+  if (handler && url) return { name: handler, fields: fieldsFrom([['url', url]]) };
   const [, call, key, type] = /^(\w+ etcd3): (?:key=([^,]*)|(.*))/.exec(name) ?? [];
-  if (call) return { name: call, fields: key === undefined ? ['type', type ?? ''] : ['key', key] };
+  if (call) return { name: call, fields: fieldsFrom([key === undefined ? ['type', type ?? ''] : ['key', key]]) };
   const cachedType = /^cacher (\S+): /.exec(name)?.[1];
-  if (cachedType) return { name: 'cacher list', fields: ['type', cachedType] };
-  return { name: name.replace(/:? ["(]?[^\s/]{0,253}\/.*$/s, ''), fields: [] };
+  if (cachedType) return { name: 'cacher list', fields: fieldsFrom([['type', cachedType]]) };
+  return { name: name.replace(/:? ["(]?[^\s/]{0,253}\/.*$/s, ''), fields: NO_FIELDS };
 }
 
 function roleOf(action: string, url: string | undefined): BlockRole {
@@ -45,7 +41,7 @@ function roleOf(action: string, url: string | undefined): BlockRole {
 
 export function apiCallOf(printedName: string, printedFields: Fields): ApiCall {
   const { name, fields } =
-    printedFields.length > 0 ? { name: printedName, fields: printedFields } : splitOldName(printedName);
+    printedFields !== NO_FIELDS ? { name: printedName, fields: printedFields } : splitOldName(printedName);
   const action = interned(clipped(name, MAX_NAME_LENGTH));
   const url = fieldOf(fields, 'url');
   const role = roleOf(action, url);
@@ -65,7 +61,8 @@ export function apiCallOf(printedName: string, printedFields: Fields): ApiCall {
     const userAgent = fieldOf(fields, 'user-agent');
     call.verb = KNOWN_VERBS.get(fieldOf(fields, 'verb') ?? '') ?? HANDLER_VERBS.get(action);
     call.resource = resource ? interned(resource) : resourceOfUrl(url ?? '')?.resource;
-    call.client = userAgent === undefined ? undefined : clientOf(userAgent);
+    call.client =
+      userAgent === undefined ? undefined : clientOf(userAgent.slice(0, userAgent.indexOf('/') + 1 || undefined));
   }
   return call;
 }

@@ -1,6 +1,6 @@
 import type { FileName } from '../../model/input.js';
 import type { LogLine } from '../../model/line.js';
-import { digitsAt, type Stamp } from '../../model/stamp.js';
+import { wholeNumber, type Stamp } from '../../model/stamp.js';
 import { SECOND_US } from '../../model/time.js';
 import { isWholeHeader } from './block-header.js';
 import { isEndLine, isWholeItem } from './block-items.js';
@@ -18,8 +18,6 @@ const PREFIX = 'Trace[';
 export interface AssembledBlock extends BlockText {
   file: FileName;
   wrapperStamp: Stamp | undefined;
-  /** Lines past MAX_BLOCK_LINES were left out. */
-  overlong: boolean;
   linesWaited: number;
 }
 
@@ -43,8 +41,7 @@ export class BlockAssembler {
   add(text: string, printed: Stamp | undefined, line: LogLine, file: FileName): boolean {
     const numberEnd = text.indexOf(']:', PREFIX.length);
     const number = text.slice(PREFIX.length, numberEnd);
-    if (numberEnd < 0 || number.length > MAX_NUMBER_DIGITS || !(digitsAt(number, 0, number.length || 1) >= 0))
-      return false;
+    if (numberEnd < 0 || number.length > MAX_NUMBER_DIGITS || !(wholeNumber(number) >= 0)) return false;
     const body = text.slice(numberEnd + 2).trim();
     const isHeader = body[0] === '"';
 

@@ -1,4 +1,4 @@
-import type { Fields } from '../../model/operation.js';
+import type { Fields } from '../../model/fields.js';
 import { clockUs, dateUs, digitsAt, parseIsoStamp, type Stamp } from '../../model/stamp.js';
 import { interned } from '../../model/text.js';
 import { MILLISECOND_US } from '../../model/time.js';
@@ -35,7 +35,9 @@ function parseMillisecondStart(text: string, at: number): Stamp | undefined {
 /** Reads what follows `Trace[N]: ` on a block's first line. Times are taken from the right, as fields hold anything. */
 export function parseBlockHeader(text: string): BlockHeader {
   const nameEnd = closingQuote(text, 0);
-  const totalAt = text.lastIndexOf(TOTAL);
+  // Searching forwards is the faster way, and no second total fits into so short a tail.
+  let totalAt = text.indexOf(TOTAL, text.length - 2 * TOTAL.length + 1);
+  if (totalAt < 0) totalAt = text.lastIndexOf(TOTAL);
   const usualStartAt = totalAt - '(02-Jan-2026 15:04:05.678) '.length;
   const startAt = text[usualStartAt] === '(' ? usualStartAt : text.lastIndexOf('(', totalAt - 1);
   if (nameEnd < 0 || totalAt < 0 || startAt < nameEnd) throw new DamagedLine('its first line is cut off');

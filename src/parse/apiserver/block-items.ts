@@ -1,4 +1,5 @@
-import { NO_FIELDS, fieldOf, type Fields, type Part } from '../../model/operation.js';
+import { NO_FIELDS, fieldOf, type Fields } from '../../model/fields.js';
+import type { Part } from '../../model/operation.js';
 import { clockUs, digitsAt } from '../../model/stamp.js';
 import { interned } from '../../model/text.js';
 import { MILLISECOND_US } from '../../model/time.js';
@@ -19,7 +20,7 @@ export interface BlockItems {
 const CLOCK_LENGTH = '(15:04:05.678)'.length;
 
 function newPart(kind: Part['kind'], name: string, parent: number, durationNs: number, fields: Fields): Part {
-  const printed = fields.length > 0 ? (fieldOf(fields, 'err') ?? fieldOf(fields, 'error')) : undefined;
+  const printed = fields !== NO_FIELDS ? (fieldOf(fields, 'err') ?? fieldOf(fields, 'error')) : undefined;
   const error = printed === '<nil>' ? undefined : (printed ?? (name.endsWith(' failed') ? name : undefined));
   return { kind, name: interned(name), parent, offsetNs: 0, durationNs, timing: undefined, fields, error };
 }
@@ -45,32 +46,39 @@ export const isEndLine = (line: string): boolean => line[0] === '[' && line[1] !
 export const endLineTotalNs = (line: string): number => parseDurationNs(line, 1, line.indexOf(']'));
 
 /** From 1.19: `---"step" fields 12ms (clock)` and `["nested" fields 34ms (clock)`. Only brackets tell the depth. */
-export function parseClockedItems(lines: readonly string[]): BlockItems {
+export function parseClockedItems(lines: readonly string[], count: number): BlockItems {
   const items: BlockItems = { parts: [], clocksUs: [], unreadableLines: 0 };
-  const open: number[] = [];
-  for (const line of lines) {
+  let parent = 0;
+  let depth = 0;
+  for (let index = 0; index < count; index++) {
+    const line = lines[index]!;
     const isNested = line[0] === '[';
     const nameAt = isNested ? 1 : '---'.length;
     const nameEnd = line[nameAt] === '"' ? closingQuote(line, nameAt) : -1;
     const end = bracketsAt(line);
     const clock = printedClockUs(line, end);
     const durationEnd = end - CLOCK_LENGTH - 1;
-    const durationAt = line.lastIndexOf(' ', durationEnd - 1) + 1;
+    let durationAt = durationEnd;
+    while (durationAt > 0 && line[durationAt - 1] !== ' ') durationAt--;
     const durationNs = parseDurationNs(line, durationAt, durationEnd);
     if (nameEnd < 0 || durationAt <= nameEnd || Number.isNaN(clock + durationNs)) {
       items.unreadableLines++;
       continue;
     }
-    if (open.length >= MAX_NESTING_DEPTH) {
-      items.unreadableLines = lines.length - items.parts.length;
+    if (depth >= MAX_NESTING_DEPTH) {
+      items.unreadableLines = count - items.parts.length;
       break;
     }
     const name = unescaped(line.slice(nameAt + 1, nameEnd));
     const fields = splitFields(line, nameEnd + 2, durationAt - 1);
-    items.parts.push(newPart(isNested ? 'nested' : 'step', name, open.at(-1) ?? 0, durationNs, fields));
+    items.parts.push(newPart(isNested ? 'nested' : 'step', name, parent, durationNs, fields));
     items.clocksUs.push(clock);
-    if (isNested) open.push(items.parts.length);
-    for (let closed = end; closed < line.length; closed++) open.pop();
+    if (isNested) {
+      parent = items.parts.length;
+      depth++;
+    }
+    for (let closed = end; closed < line.length && depth > 0; closed++, depth--)
+      parent = items.parts[parent - 1]!.parent;
   }
   return items;
 }

@@ -1,9 +1,10 @@
 import { auditTraceId, contentId } from '../../model/id.js';
-import { fieldOf, newOperation, type ApiCall, type Operation, type Part } from '../../model/operation.js';
+import { fieldOf } from '../../model/fields.js';
+import { newOperation, type ApiCall, type Operation, type Part } from '../../model/operation.js';
 import { APISERVER, SCHEDULER } from '../../model/source.js';
-import type { Stamp } from '../../model/stamp.js';
+import { wholeNumber, type Stamp } from '../../model/stamp.js';
 import { counted } from '../../model/text.js';
-import { DAY_US, MILLISECOND_NS, MINUTE_US, intervalFrom } from '../../model/time.js';
+import { DAY_US, MILLISECOND_NS, MINUTE_US, intervalFrom, remainder } from '../../model/time.js';
 import { inNearestYear } from '../clock/calendar.js';
 import { UNSETTLED } from '../draft.js';
 import { spanName } from '../span-name.js';
@@ -20,6 +21,8 @@ export interface BlockText {
   items: string[];
   /** From the logger's header, which GKE and CoreDNS leave out. */
   printed: Stamp | undefined;
+  /** It had too many lines, and the rest were left out. */
+  overlong: boolean;
 }
 
 export interface ParsedBlock {
@@ -70,9 +73,10 @@ function raiseErrors(parts: readonly Part[]): string | undefined {
 export function parseBlock(block: BlockText, minorVersion: number | undefined): ParsedBlock {
   const header = parseBlockHeader(block.header);
   const { start, exact } = header;
-  const lastLine = block.items.at(-1) ?? '';
+  const lines = block.items;
+  const lastLine = lines.length > 0 ? lines[lines.length - 1]! : '';
   const hasEnd = isEndLine(lastLine);
-  const itemLines = hasEnd ? block.items.slice(0, -1) : block.items;
+  const itemCount = lines.length - Number(hasEnd);
   const endTotalNs = hasEnd ? endLineTotalNs(lastLine) : NaN;
   const truncated = !exact && !(Math.abs(endTotalNs - header.totalNs) <= MILLISECOND_NS);
   const totalNs = exact || truncated ? header.totalNs : endTotalNs;
@@ -80,9 +84,9 @@ export function parseBlock(block: BlockText, minorVersion: number | undefined): 
   const clocks = block.printed && compareClocks(header, totalNs, block.printed);
   const shiftNs = exact ? header.startRemainderNs : startWithinMillisecondNs(truncated ? undefined : clocks?.slackNs);
   const api = apiCallOf(header.name, header.fields);
-  const items = exact ? parseOffsetItems(itemLines, totalNs) : parseClockedItems(itemLines);
+  const items = exact ? parseOffsetItems(lines.slice(0, itemCount), totalNs) : parseClockedItems(lines, itemCount);
   if (!exact) {
-    const startClockUs = start.wallUs % DAY_US;
+    const startClockUs = remainder(start.wallUs, DAY_US);
     placeParts(items, {
       startClockUs,
       startShiftNs: shiftNs,
@@ -91,7 +95,7 @@ export function parseBlock(block: BlockText, minorVersion: number | undefined): 
     });
   }
 
-  const id = contentId('', Number(block.number), start.wallUs, Math.floor(header.totalNs / MILLISECOND_NS));
+  const id = contentId('', wholeNumber(block.number), start.wallUs, Math.floor(header.totalNs / MILLISECOND_NS));
   const printedOffsetUs = block.printed?.offsetUs;
   // If the clock was changed during the request, the time of its printing is the one that fits the lines around it.
   const startWallUs = start.wallUs - (clocks && (start.offsetUs ?? printedOffsetUs) === undefined ? clocks.zoneUs : 0);

@@ -1,6 +1,6 @@
 // From 1.19 a block prints truncated milliseconds, and some of them mislead. docs/timings.md explains the rules.
 import { isStorageCall, isWebhookCall, type Part } from '../../model/operation.js';
-import { DAY_US, HOUR_US, MILLISECOND_NS, MINUTE_US, SECOND_NS, SECOND_US } from '../../model/time.js';
+import { DAY_US, HOUR_US, MILLISECOND_NS, MINUTE_US, SECOND_NS, SECOND_US, remainder } from '../../model/time.js';
 import type { BlockItems } from './block-items.js';
 
 const HALF_MILLISECOND_NS = MILLISECOND_NS / 2;
@@ -32,34 +32,42 @@ export interface BlockFrame {
 
 const clamp = (value: number, low: number, high: number): number => Math.min(Math.max(value, low), high);
 const endNs = (part: Part): number => part.offsetNs + part.durationNs;
+const fitsInto = (totalNs: number, sinceUs: number): boolean =>
+  sinceUs >= -MINUTE_US && sinceUs * 1000 <= totalNs + SECOND_NS;
 
 /** Midnight or a daylight-saving change may lie between the start and a later clock. */
 function sinceStartNs(clockUs: number, { startClockUs, startShiftNs, totalNs }: BlockFrame): number {
-  const plainUs = ((clockUs - startClockUs + DAY_US + 2 * HOUR_US) % DAY_US) - 2 * HOUR_US;
-  const fits = (us: number): boolean => us >= -MINUTE_US && us * 1000 <= totalNs + SECOND_NS;
-  const sinceUs = fits(plainUs) ? plainUs : ([plainUs - HOUR_US, plainUs + HOUR_US].find(fits) ?? plainUs);
+  let sinceUs = remainder(clockUs - startClockUs + 2 * HOUR_US, DAY_US) - 2 * HOUR_US;
+  if (!fitsInto(totalNs, sinceUs)) {
+    if (fitsInto(totalNs, sinceUs - HOUR_US)) sinceUs -= HOUR_US;
+    else if (fitsInto(totalNs, sinceUs + HOUR_US)) sinceUs += HOUR_US;
+  }
   return sinceUs * 1000 + HALF_MILLISECOND_NS - startShiftNs;
 }
 
 /** Turns clocks into offsets. Nested traces keep their printed duration for now. */
 function placeAsPrinted({ parts, clocksUs }: BlockItems, frame: BlockFrame): void {
-  // 1.19 to 1.21 print every clock's seconds as 00.
-  const secondsLost = clocksUs.every((clockUs) => clockUs % MINUTE_US < SECOND_US);
-  const hiddenNs = secondsLost ? parts.reduce((left, part) => left - part.durationNs, frame.totalNs) : 0;
+  const offsetsNs = clocksUs.map((clockUs) => sinceStartNs(clockUs, frame));
+  if (clocksUs.every((clockUs) => remainder(clockUs, MINUTE_US) < SECOND_US)) restoreSeconds(parts, offsetsNs, frame);
+  for (let index = 0; index < parts.length; index++) {
+    const part = parts[index]!;
+    if (part.kind === 'step') part.durationNs = Math.max(0, part.durationNs);
+    part.offsetNs = offsetsNs[index]! - (part.kind === 'step' ? part.durationNs : 0);
+  }
+}
+
+/** 1.19 to 1.21 print every clock's seconds as 00. */
+function restoreSeconds(parts: readonly Part[], offsetsNs: number[], { totalNs }: BlockFrame): void {
+  const hiddenNs = parts.reduce((left, part) => left - part.durationNs, totalNs);
   const earliestNs = [0];
   parts.forEach((part, index) => {
-    const isStep = part.kind === 'step';
-    let atNs = sinceStartNs(clocksUs[index]!, frame);
-    if (secondsLost) {
-      const floorNs = (earliestNs[part.parent] ?? 0) + (isStep ? part.durationNs : 0) - ROUNDING_NS;
-      if (atNs < floorNs) {
-        atNs += Math.ceil((floorNs - atNs) / SECOND_NS) * SECOND_NS;
-        if (hiddenNs >= SECOND_NS) part.timing = 'estimated';
-      }
-      earliestNs[part.parent] = earliestNs[index + 1] = atNs;
+    let atNs = offsetsNs[index]!;
+    const floorNs = (earliestNs[part.parent] ?? 0) + (part.kind === 'step' ? part.durationNs : 0) - ROUNDING_NS;
+    if (atNs < floorNs) {
+      atNs += Math.ceil((floorNs - atNs) / SECOND_NS) * SECOND_NS;
+      if (hiddenNs >= SECOND_NS) part.timing = 'estimated';
     }
-    part.offsetNs = isStep ? atNs - Math.max(0, part.durationNs) : atNs;
-    if (isStep) part.durationNs = Math.max(0, part.durationNs);
+    offsetsNs[index] = earliestNs[part.parent] = earliestNs[index + 1] = atNs;
   });
 }
 
@@ -99,14 +107,15 @@ function endNested(parts: readonly Part[], number: number, frame: BlockFrame, sh
 /** An update's webhooks print as its siblings. */
 function moveWebhooksIntoUpdates(parts: readonly Part[]): void {
   let updateNumber = 0;
-  parts.forEach((part, index) => {
-    if (part.kind !== 'nested') return;
-    const update = parts[updateNumber - 1];
+  for (let index = 0; index < parts.length; index++) {
+    const part = parts[index]!;
+    if (part.kind !== 'nested') continue;
     if (part.name === 'GuaranteedUpdate etcd3') updateNumber = index + 1;
-    else if (update?.parent === part.parent && isWebhookCall(part.name) && endNs(part) <= endNs(update)) {
-      part.parent = updateNumber;
+    else if (updateNumber > 0 && isWebhookCall(part.name)) {
+      const update = parts[updateNumber - 1]!;
+      if (update.parent === part.parent && endNs(part) <= endNs(update)) part.parent = updateNumber;
     }
-  });
+  }
 }
 
 /** Gives every part its true offset and duration, inside its parent. */

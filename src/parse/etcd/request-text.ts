@@ -48,8 +48,19 @@ export function raftRequestCall(request: string): EtcdCall {
   return call;
 }
 
+/** The start of an apiserver's write. It holds the first of each value that is read, so the rest needs no search. */
+const USUAL_WRITE =
+  /^compare:<target:MOD key:"([^"\\]*)" mod_revision:(\d+) > success:<request_put:<key:"\1" value_size:(\d+) /;
+
 /** Fills in the key and its like from a request in protobuf's text notation. */
 export function readRequestText(call: EtcdCall, printed: string): void {
+  const usual = call.method === 'transaction' && USUAL_WRITE.exec(printed);
+  if (usual) {
+    call.key = usual[1];
+    call.compareRevision = integerAfter(usual[2]!, '');
+    call.requestBytes = integerAfter(usual[3]!, '');
+    return;
+  }
   const request = withoutStoredValues(printed);
   call.key = quotedAfter(request, 'key:"');
   if (call.method === 'transaction') {
@@ -57,6 +68,6 @@ export function readRequestText(call: EtcdCall, printed: string): void {
     call.requestBytes = integerAfter(request, 'value_size:');
   } else {
     call.rangeEnd = quotedAfter(request, 'range_end:"');
-    call.countOnly = request.includes('count_only:true') || request.includes('keys_only:true');
+    call.countOnly = request.includes('_only:true') && /(?:count|keys)_only:true/.test(request);
   }
 }

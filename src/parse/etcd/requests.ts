@@ -1,14 +1,15 @@
 // The three lines that a slow etcd request can leave. Each becomes an operation; reconstruct/ merges them.
 import { contentId } from '../../model/id.js';
-import { FAILED_TRANSACTION, fieldOf, newOperation, type EtcdCall, type Operation } from '../../model/operation.js';
+import { fieldOf } from '../../model/fields.js';
+import { FAILED_TRANSACTION, newOperation, type EtcdCall, type Operation } from '../../model/operation.js';
 import type { OperationRecord } from '../../model/record.js';
 import { resourceOfEtcdKey } from '../../model/resource-path.js';
-import type { Stamp } from '../../model/stamp.js';
+import { wholeNumber, type Stamp } from '../../model/stamp.js';
 import { detached, interned, memoized } from '../../model/text.js';
 import { MILLISECOND_NS, MILLISECOND_US, intervalFrom, type Interval } from '../../model/time.js';
 import { zapStamp } from '../dialects/zap-family.js';
 import { UNSETTLED } from '../draft.js';
-import { DamagedLine, textField, type Entry, type JsonObject } from '../entry.js';
+import { DamagedLine, type Entry, type JsonObject } from '../entry.js';
 import { closingQuote, integerAfter, parseDurationNs, quotedAfter, unescaped } from '../go-syntax.js';
 import { spanName } from '../span-name.js';
 import { zapDurationNs } from './durations.js';
@@ -26,47 +27,56 @@ function record(
   interval: Interval,
   id = contentId(call.key ?? call.method, stamp.wallUs, interval.durationNs, Number(kind === 'etcd_stats')),
 ): OperationRecord {
-  call.resource = resourceOfEtcdKey(call.key ?? '');
+  if (call.key !== undefined) call.resource = resourceOfEtcdKey(call.key);
   const operation = newOperation(id, UNSETTLED, line, spanName(call.method, call.resource), interval);
   operation.etcd = call;
   if (stamp.resolutionUs > MILLISECOND_US) operation.timing = 'estimated';
   return { kind, atUs: stamp.wallUs, resolutionUs: stamp.resolutionUs, line, stream: UNSETTLED, operation };
 }
 
-function requiredDurationNs(fields: JsonObject, name: string): number {
-  const durationNs = zapDurationNs(fields[name]);
+function requiredDurationNs(value: unknown, name: string): number {
+  const durationNs = zapDurationNs(value);
   if (!(durationNs >= 0)) throw new DamagedLine(`the record has no readable "${name}"`);
   return durationNs;
 }
 
 /** From a start field, in the wall time of the line's own stamp. */
-function intervalStarting(fields: JsonObject, name: string, { offsetUs = 0 }: Stamp, durationNs: number): Interval {
-  const start = zapStamp(fields[name]);
+function intervalStarting(value: unknown, name: string, { offsetUs = 0 }: Stamp, durationNs: number): Interval {
+  const start = zapStamp(value);
   if (!start) throw new DamagedLine(`the record has no readable "${name}"`);
   return { startUs: start.wallUs - (start.offsetUs ?? offsetUs) + offsetUs, startRemainderNs: 0, durationNs };
 }
 
+const textOf = (value: unknown): string => (typeof value === 'string' ? value : '');
+
 function countOf(value: unknown): number | undefined {
-  const count = typeof value === 'string' ? Number(value) : value;
+  const count = typeof value === 'string' ? wholeNumber(value) : value;
   return typeof count === 'number' && Number.isSafeInteger(count) && count >= 0 ? count : undefined;
 }
 
+function readDetail(call: EtcdCall, detail: string): void {
+  for (const pair of splitDetail(detail)) {
+    const { 0: key, 1: value } = pair;
+    if (key === 'response_revision') call.revision ??= countOf(value);
+    else if (key === 'range_begin' || key === 'key') call.key ??= value;
+    else if (key === 'range_end') call.rangeEnd ??= value || undefined;
+    else if (key === 'response_count') call.responseCount ??= countOf(value);
+    else if (key === 'req_size') call.requestBytes ??= countOf(value);
+    else if (key === 'read_only' && value === 'true' && call.access === 'write') call.access = 'read';
+  }
+}
+
 function parseTrace({ stamp }: Entry, fields: JsonObject, line: number, number: string, name: string): OperationRecord {
-  const durationNs = requiredDurationNs(fields, 'duration');
+  const durationNs = requiredDurationNs(fields.duration, 'duration');
   const parts = parseSteps(fields.steps, durationNs);
-  const detail = splitDetail(textField(fields, 'detail') ?? '');
-  const isRead = name === 'range' || fieldOf(detail, 'read_only') === 'true';
-  const call = newEtcdCall(name, name === 'linearizableReadLoop' ? 'read_loop' : isRead ? 'read' : 'write');
-  call.key = fieldOf(detail, 'range_begin') ?? fieldOf(detail, 'key');
+  const call = newEtcdCall(name, name === 'linearizableReadLoop' ? 'read_loop' : name === 'range' ? 'read' : 'write');
+  // A read loop's detail is only raft's indexes.
+  if (call.access !== 'read_loop') readDetail(call, textOf(fields.detail));
   // A transaction shows its key only in a slow step.
   for (const part of parts) call.key ??= fieldOf(part.fields, 'key') ?? fieldOf(part.fields, 'range_begin');
-  call.rangeEnd = fieldOf(detail, 'range_end') || undefined;
-  call.revision = countOf(fieldOf(detail, 'response_revision'));
-  call.responseCount = countOf(fieldOf(detail, 'response_count'));
-  call.requestBytes = countOf(fieldOf(detail, 'req_size'));
 
-  const id = contentId('', Number(number), stamp.wallUs, durationNs);
-  const trace = record('etcd_trace', stamp, line, call, intervalStarting(fields, 'start', stamp, durationNs), id);
+  const id = contentId('', wholeNumber(number), stamp.wallUs, durationNs);
+  const trace = record('etcd_trace', stamp, line, call, intervalStarting(fields.start, 'start', stamp, durationNs), id);
   const operation: Operation = trace.operation;
   operation.traceNumber = number;
   operation.printedName = name;
@@ -76,22 +86,28 @@ function parseTrace({ stamp }: Entry, fields: JsonObject, line: number, number: 
 
 const methodOfRpc = memoized((rpc) => {
   const name = rpc.slice(rpc.lastIndexOf('/') + 1, rpc.lastIndexOf('/') + 41);
-  return name === 'Txn' ? 'transaction' : name.replace(/\B(?=[A-Z])/g, '_').toLowerCase() || 'request';
+  return interned(name === 'Txn' ? 'transaction' : name.replace(/\B(?=[A-Z])/g, '_').toLowerCase() || 'request');
 });
 
 /** `127.0.0.1:52238` or `[::1]:52238`, less the port. */
 const addressOf = memoized((remote) => interned(remote.slice(0, 64).replace(/^\[?(.*?)\]?:\d+$/, '$1')));
 
 function parseStats({ stamp }: Entry, fields: JsonObject, line: number): OperationRecord {
-  const durationNs = requiredDurationNs(fields, 'time spent');
-  const method = methodOfRpc(textField(fields, 'response type') ?? '');
+  const durationNs = requiredDurationNs(fields['time spent'], 'time spent');
+  const method = methodOfRpc(textOf(fields['response type']));
   const call = newEtcdCall(method, method === 'range' ? 'read' : 'write');
-  readRequestText(call, textField(fields, 'request content') ?? '');
+  readRequestText(call, textOf(fields['request content']));
   call.requestBytes = countOf(fields['request size']);
   call.responseBytes = countOf(fields['response size']);
-  call.clientAddress = addressOf(textField(fields, 'remote') ?? '') || undefined;
+  call.clientAddress = addressOf(textOf(fields.remote)) || undefined;
   call.slow = fields.level !== 'debug' || durationNs > SLOW_NS;
-  const stats = record('etcd_stats', stamp, line, call, intervalStarting(fields, 'start time', stamp, durationNs));
+  const stats = record(
+    'etcd_stats',
+    stamp,
+    line,
+    call,
+    intervalStarting(fields['start time'], 'start time', stamp, durationNs),
+  );
   // etcd leaves out the content of a transaction that failed.
   if (method === 'transaction' && fields['request content'] === '') stats.operation.error = FAILED_TRANSACTION;
   return stats;
@@ -146,18 +162,18 @@ function parseTextWarning(entry: Entry, line: number): OperationRecord | undefin
 export function parseEtcdRequest(entry: Entry, line: number): OperationRecord | undefined {
   const { message, fields } = entry;
   if (message.startsWith('trace[') && fields) {
-    const numberEnd = message.indexOf('] ');
+    const numberEnd = message.indexOf('] ', 'trace['.length);
     const name = interned(message.slice(numberEnd + 2, numberEnd + 66));
     return numberEnd < 0 ? undefined : parseTrace(entry, fields, line, message.slice('trace['.length, numberEnd), name);
   }
   if (message === 'request stats' && fields) return parseStats(entry, fields, line);
   if (message === 'apply request took too long' && fields) {
     return parseWarning(entry, line, {
-      prefix: textField(fields, 'prefix') ?? '',
-      request: textField(fields, 'request') ?? '',
-      response: textField(fields, 'response') ?? '',
-      error: textField(fields, 'error'),
-      tookNs: requiredDurationNs(fields, 'took'),
+      prefix: textOf(fields.prefix),
+      request: textOf(fields.request),
+      response: textOf(fields.response),
+      error: typeof fields.error === 'string' ? fields.error : undefined,
+      tookNs: requiredDurationNs(fields.took, 'took'),
     });
   }
   if (message === 'trace' && typeof fields?.operation === 'string' && countOf(fields.trace_id) !== undefined) {

@@ -1,4 +1,5 @@
-import { NO_FIELDS, type Fields, type Part } from '../../model/operation.js';
+import { NO_FIELDS, fieldsFrom, type FieldPair } from '../../model/fields.js';
+import type { Part } from '../../model/operation.js';
 import { interned } from '../../model/text.js';
 import { MILLISECOND_NS } from '../../model/time.js';
 import { DamagedLine } from '../entry.js';
@@ -7,16 +8,17 @@ import { parseDurationNs } from '../go-syntax.js';
 const DURATION = '(duration: ';
 
 /** Reads `{key:value; key:value; }`, whose values are not escaped. */
-export function splitDetail(text: string, from = 0, to = text.length): Fields {
-  const fields: string[] = [];
-  for (let at = from + 1; at < to;) {
+export function splitDetail(text: string, from = 0, to = text.length): FieldPair[] {
+  const pairs: FieldPair[] = [];
+  for (let at = from + 1; at < to - 1;) {
     const colon = text.indexOf(':', at);
-    const end = text.indexOf('; ', colon);
+    let end = text.indexOf(';', colon);
+    if (end >= 0 && text[end + 1] !== ' ') end = text.indexOf('; ', end);
     if (colon < 0 || end < 0 || end > to) break;
-    fields.push(text.slice(at, colon), text.slice(colon + 1, end));
+    pairs.push([text.slice(at, colon), text.slice(colon + 1, end)]);
     at = end + 2;
   }
-  return fields;
+  return pairs;
 }
 
 /** These begin with the trace, or straight after the one before. Hidden steps may precede any other. */
@@ -29,10 +31,11 @@ function isAnchored(name: string, previous: Part | undefined): boolean {
 export function parseSteps(steps: unknown, totalNs: number): Part[] {
   const parts: Part[] = [];
   let offsetNs = 0;
-  for (const step of Array.isArray(steps) ? (steps as unknown[]) : []) {
+  if (!Array.isArray(steps)) return parts;
+  for (const step of steps as unknown[]) {
     const text = typeof step === 'string' ? step : '';
     const nameAt = text.indexOf("'") + 1;
-    const fieldsAt = text.indexOf("' {", nameAt);
+    const fieldsAt = text.includes('{') ? text.indexOf("' {", nameAt) : -1;
     // Searching forwards is the faster way, where no field can imitate the duration.
     const durationAt = fieldsAt < 0 ? text.indexOf(DURATION, nameAt) : text.lastIndexOf(DURATION);
     const nameEnd =
@@ -41,7 +44,7 @@ export function parseSteps(steps: unknown, totalNs: number): Part[] {
     if (nameAt === 0 || nameEnd < nameAt || Number.isNaN(printedNs)) throw new DamagedLine('a step is unreadable');
 
     const durationNs = Math.min(Math.max(0, printedNs), totalNs - offsetNs);
-    const fields = fieldsAt < 0 ? NO_FIELDS : splitDetail(text, fieldsAt + 2, durationAt);
+    const fields = fieldsAt < 0 ? NO_FIELDS : fieldsFrom(splitDetail(text, fieldsAt + 2, durationAt));
     const name = interned(text.slice(nameAt, nameEnd));
     parts.push({ kind: 'step', name, parent: 0, offsetNs, durationNs, timing: undefined, fields, error: undefined });
     offsetNs += durationNs;

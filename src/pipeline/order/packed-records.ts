@@ -1,19 +1,11 @@
 // Records as one array of numbers and one string, to cross to another thread or to wait on disk. A structured clone
 // of the objects takes several times as long as parsing them did.
 import type { Id } from '../../model/id.js';
-import {
-  NO_FIELDS,
-  fieldOf,
-  newOperation,
-  type ApiCall,
-  type EtcdCall,
-  type Fields,
-  type Operation,
-  type Part,
-} from '../../model/operation.js';
+import { NO_FIELDS, fieldOf, type Fields } from '../../model/fields.js';
+import { newOperation, type ApiCall, type EtcdCall, type Operation, type Part } from '../../model/operation.js';
 import { hasOperation, type LogRecord, type OperationRecord } from '../../model/record.js';
 import type { Stream } from '../../model/source.js';
-import { interned } from '../../model/text.js';
+import { interned, memoized } from '../../model/text.js';
 
 export interface PackedRecords {
   numbers: Float64Array<ArrayBuffer>;
@@ -21,12 +13,11 @@ export interface PackedRecords {
   texts: string;
   /** Texts that recur, each once. Their places in this list are among the numbers. */
   names: string[];
-  /** The same for the keys of field lists. */
-  layouts: string[][];
+  /** The same for the keys of field lists, as JSON. */
+  layouts: string[];
 }
 
 const ABSENT = -1;
-const MAX_LAYOUTS_TRIED = 16;
 const KINDS: readonly LogRecord['kind'][] = [
   'block',
   'etcd_trace',
@@ -37,20 +28,16 @@ const KINDS: readonly LogRecord['kind'][] = [
   'served',
 ];
 
-let scratch = new Float64Array(1 << 16);
+const keysOfLayout = memoized((json) => (JSON.parse(json) as string[]).map(interned));
 
-function hasKeys(fields: Fields, keys: readonly string[]): boolean {
-  if (fields.length !== 2 * keys.length) return false;
-  for (let i = 0; i < keys.length; i++) if (fields[2 * i] !== keys[i]) return false;
-  return true;
-}
+let scratch = new Float64Array(1 << 16);
 
 class Packer {
   numbers = scratch;
   count = 0;
   texts = '';
   readonly names = new Map<string, number>();
-  readonly layouts: string[][] = [];
+  readonly layouts = new Map<Fields['keys'], number>();
 
   number(value: number): void {
     if (this.count === this.numbers.length) {
@@ -80,16 +67,13 @@ class Packer {
     this.number(d);
   }
 
-  layoutOf(fields: Fields): number {
-    const { layouts } = this;
-    for (let i = 0; i < layouts.length && i < MAX_LAYOUTS_TRIED; i++) if (hasKeys(fields, layouts[i]!)) return i;
-    return layouts.push(fields.filter((_, index) => index % 2 === 0)) - 1;
-  }
-
-  fields(fields: Fields): void {
-    if (fields.length === 0) return this.number(ABSENT);
-    this.number(this.layoutOf(fields));
-    for (let i = 1; i < fields.length; i += 2) this.text(fields[i]);
+  fields({ keys, text, ends }: Fields): void {
+    if (keys.length === 0) return this.number(ABSENT);
+    let layout = this.layouts.get(keys);
+    if (layout === undefined) this.layouts.set(keys, (layout = this.layouts.size));
+    this.number(layout);
+    this.text(text);
+    for (let i = 0; i < ends.length; i++) this.number(ends[i]!);
   }
 
   part(part: Part): void {
@@ -154,7 +138,7 @@ class Packer {
 
 /** Reads in exactly the order in which Packer writes. */
 class Unpacker {
-  at = 0;
+  private at = 0;
   private textAt = 0;
   private readonly numbers: Float64Array;
   private readonly texts: string;
@@ -165,7 +149,27 @@ class Unpacker {
     this.numbers = numbers;
     this.texts = texts;
     this.names = names.map(interned);
-    this.layouts = layouts.map((keys) => keys.map(interned));
+    this.layouts = layouts.map(keysOfLayout);
+  }
+
+  get isDone(): boolean {
+    return this.at >= this.numbers.length;
+  }
+
+  records(streams: readonly Stream[], limit: number): LogRecord[] {
+    const records: LogRecord[] = [];
+    while (!this.isDone && records.length < limit) {
+      const kind = KINDS[this.small()]!;
+      const atUs = this.number();
+      const resolutionUs = this.small();
+      const line = this.small();
+      const stream = streams[this.small()]!;
+      if (kind === 'tick') records.push({ kind, atUs, resolutionUs, line, stream });
+      else if (kind === 'milestone' || kind === 'served')
+        records.push({ ...(JSON.parse(this.text()!) as LogRecord), stream });
+      else records.push({ kind, atUs, resolutionUs, line, stream, operation: this.operation(kind, stream, line) });
+    }
+    return records;
   }
 
   number(): number {
@@ -200,12 +204,10 @@ class Unpacker {
     const layout = this.small();
     if (layout === ABSENT) return NO_FIELDS;
     const keys = this.layouts[layout]!;
-    const fields = new Array<string>(2 * keys.length);
-    for (let i = 0; i < keys.length; i++) {
-      fields[2 * i] = keys[i]!;
-      fields[2 * i + 1] = this.text()!;
-    }
-    return fields;
+    const text = this.text()!;
+    const ends = new Array<number>(keys.length);
+    for (let i = 0; i < keys.length; i++) ends[i] = this.small();
+    return { keys, text, ends };
   }
 
   part(): Part {
@@ -308,23 +310,17 @@ export function packRecords(records: readonly LogRecord[], table: StreamTable): 
     numbers: packer.numbers.slice(0, packer.count),
     texts: packer.texts,
     names: [...packer.names.keys()],
-    layouts: packer.layouts,
+    layouts: Array.from(packer.layouts.keys(), (keys) => JSON.stringify(keys)),
   };
 }
 
-export function unpackRecords(packed: PackedRecords, streams: readonly Stream[]): LogRecord[] {
+/** The records, up to `batchSize` at a time. */
+export function* unpackRecords(
+  packed: PackedRecords,
+  streams: readonly Stream[],
+  batchSize = Infinity,
+): Generator<LogRecord[], undefined> {
   const unpacker = new Unpacker(packed);
-  const records: LogRecord[] = [];
-  while (unpacker.at < packed.numbers.length) {
-    const kind = KINDS[unpacker.small()]!;
-    const atUs = unpacker.number();
-    const resolutionUs = unpacker.small();
-    const line = unpacker.small();
-    const stream = streams[unpacker.small()]!;
-    if (kind === 'tick') records.push({ kind, atUs, resolutionUs, line, stream });
-    else if (kind === 'milestone' || kind === 'served')
-      records.push({ ...(JSON.parse(unpacker.text()!) as LogRecord), stream });
-    else records.push({ kind, atUs, resolutionUs, line, stream, operation: unpacker.operation(kind, stream, line) });
-  }
-  return records;
+  do yield unpacker.records(streams, batchSize);
+  while (!unpacker.isDone);
 }

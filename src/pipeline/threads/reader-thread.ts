@@ -13,6 +13,9 @@ import { REPORTS_PER_RECEIPT, type Order, type Report } from './messages.js';
 /** Below this, starting a thread takes longer than it saves. */
 const MIN_THREADED_BYTES = 4 << 20;
 
+/** Few enough to be joined and encoded while they are still in the processor's cache. */
+const BATCH_RECORDS = 96;
+
 export function wantsReaderThread(clusters: readonly InputCluster[], env: NodeJS.ProcessEnv): boolean {
   const threads = env.RETROSPAN_THREADS;
   if (threads && !/^[1-9]\d*$/.test(threads))
@@ -24,7 +27,7 @@ export function wantsReaderThread(clusters: readonly InputCluster[], env: NodeJS
   );
 }
 
-/** Reads and parses on a second thread, while this one joins and encodes. It gives the same batches as `readInOrder`. */
+/** Reads and parses on a second thread, while this one joins and encodes. It gives the same records as `readInOrder`. */
 export class ReaderThread {
   private readonly worker = new Worker(new URL('./reader-worker.js', import.meta.url));
   private readonly exited = once(this.worker, 'exit').catch(() => undefined);
@@ -94,7 +97,7 @@ export class ReaderThread {
         if (end.failure !== undefined) throw new Failure(end.failure);
         return;
       }
-      yield unpackRecords(records, streams);
+      for (const batch of unpackRecords(records, streams, BATCH_RECORDS)) yield batch;
     }
   }
 }

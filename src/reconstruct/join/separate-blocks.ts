@@ -1,4 +1,5 @@
-import { fieldOf, type Operation } from '../../model/operation.js';
+import { fieldOf } from '../../model/fields.js';
+import type { Operation } from '../../model/operation.js';
 import { pathOfStorageKey, resourceOfUrl } from '../../model/resource-path.js';
 import { MILLISECOND_US, endUs } from '../../model/time.js';
 import { assign, pairing, type Pairing } from '../assignment.js';

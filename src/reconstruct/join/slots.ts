@@ -1,11 +1,5 @@
-import {
-  fieldOf,
-  isStorageCall,
-  type EtcdCall,
-  type Fields,
-  type Operation,
-  type Part,
-} from '../../model/operation.js';
+import { NO_FIELDS, fieldOf, type Fields } from '../../model/fields.js';
+import { isStorageCall, type EtcdCall, type Operation, type Part } from '../../model/operation.js';
 import { pathOfEtcdKey, pathOfStorageKey, resourceOfUrl } from '../../model/resource-path.js';
 import { endUs, type Micros } from '../../model/time.js';
 import type { Container } from '../time-index.js';
@@ -92,7 +86,7 @@ export function addSlotsOf(owner: Operation, { single, open }: RequestSlots): vo
   const { action, url } = owner.api!;
   const target = url === undefined ? undefined : resourceOfUrl(url);
   const calls = storageCallsOf(owner);
-  const whole = { host: owner, part: 0, name: action, fields: [], fromUs: owner.startUs, toUs: endUs(owner) };
+  const whole = { host: owner, part: 0, name: action, fields: NO_FIELDS, fromUs: owner.startUs, toUs: endUs(owner) };
 
   for (const { host, part, name, fields, fromUs, toUs } of calls.length > 0 ? calls : [whole]) {
     const key = fieldOf(fields, 'key');

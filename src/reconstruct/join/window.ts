@@ -17,8 +17,10 @@ import { joinServed } from './served.js';
 export const REQUEST_TIMEOUT_US = 65 * SECOND_US;
 /** The lines of one etcd request, and a request's audit event, come within this. */
 const SAME_EVENT_US = 4 * SECOND_US;
-/** Joins are made in rounds over many records, which is faster and lets each see its competitors. */
+/** Joins are made in rounds over many records, which lets each see its competitors and the clocks be compared. */
 const MIN_ROUND_RECORDS = 400;
+/** A log on its own needs less of that, and is faster in rounds that fit the processor's cache. */
+const MIN_LONE_ROUND_RECORDS = 100;
 /** In a storm the window shrinks rather than memory growing. */
 const MAX_WAITING_RECORDS = 40_000;
 const MAX_DEPARTED_RECORDS = 5_000;
@@ -45,6 +47,8 @@ interface Waiting extends Omit<EtcdLine, 'record'> {
 const isEtcdLine = (waiting: Waiting): waiting is EtcdLine =>
   hasOperation(waiting.record) && waiting.record.kind !== 'block';
 const sourceOf = ({ stream }: { stream: { source: Source } }): Source => stream.source;
+const requestsAmong = (records: readonly OperationRecord[]): Operation[] =>
+  records.map(({ operation }) => operation).filter(({ api }) => api?.role === 'request');
 
 /** Holds records until whatever could join them has come, then lets them go in the order in which they came. */
 export class JoinWindow {
@@ -60,6 +64,8 @@ export class JoinWindow {
   private joinedCount = 0;
   private nextRoundAt = MIN_ROUND_RECORDS;
   private sawSeparateBlock = false;
+  private sawEtcdLine = false;
+  private sawServed = false;
   /** Live modes only: etcd lines that left as a request of their own, in this run or the one before. */
   readonly leftAlone = new WeakSet<LogRecord>();
   /** Live modes only: records that took in a warning which had already left as a request of its own. */
@@ -76,7 +82,9 @@ export class JoinWindow {
 
   push(record: LogRecord): void {
     this.waiting.push({ record, hasStats: false, hasWarning: false, merged: false });
-    if (record.kind === 'block' && !this.sawSeparateBlock) this.sawSeparateBlock = isSeparateBlock(record.operation);
+    if (record.kind === 'block') this.sawSeparateBlock ||= isSeparateBlock(record.operation);
+    else if (record.kind === 'served') this.sawServed = true;
+    else if (hasOperation(record)) this.sawEtcdLine = true;
     if (this.options.live || this.waiting.length < this.nextRoundAt) return;
 
     const { sources } = this.options;
@@ -85,7 +93,8 @@ export class JoinWindow {
     const atLeast = this.waiting.length >= MAX_WAITING_RECORDS ? this.waiting.length >>> 1 : 0;
     const before = (holdUs: number): number => this.countBefore(record.atUs - holdUs, atLeast);
     this.round(before(SAME_EVENT_US / 2), before(joinHoldUs), before(joinHoldUs + (spansHosts ? MAX_SKEW_US : 0)));
-    this.nextRoundAt = Math.min(Math.max(MIN_ROUND_RECORDS, 2 * this.waiting.length), MAX_WAITING_RECORDS);
+    const roundRecords = joinHoldUs === SAME_EVENT_US ? MIN_LONE_ROUND_RECORDS : MIN_ROUND_RECORDS;
+    this.nextRoundAt = Math.min(Math.max(roundRecords, 2 * this.waiting.length), MAX_WAITING_RECORDS);
   }
 
   /** Lets all records go. */
@@ -117,10 +126,10 @@ export class JoinWindow {
   }
 
   private round(mergeCount: number, joinCount: number, leaveCount: number): void {
-    this.mergeUpTo(Math.max(mergeCount, this.mergedCount));
+    if (this.sawEtcdLine) this.mergeUpTo(Math.max(mergeCount, this.mergedCount));
+    this.mergedCount = Math.max(mergeCount, this.mergedCount);
     if (joinCount > this.joinedCount) this.joinUpTo(joinCount);
-    const leaving = this.waiting.slice(0, leaveCount);
-    this.waiting = this.waiting.slice(leaveCount);
+    const leaving = this.waiting.splice(0, leaveCount);
     this.mergedCount -= leaving.length;
     this.joinedCount -= leaving.length;
     for (const { record, merged } of leaving) {
@@ -133,7 +142,8 @@ export class JoinWindow {
       }
       this.options.onRecord(record);
     }
-    const oldestUs = (this.departed.at(-1)?.atUs ?? 0) - REQUEST_TIMEOUT_US;
+    if (this.departed.length === 0) return;
+    const oldestUs = this.departed.at(-1)!.atUs - REQUEST_TIMEOUT_US;
     this.departed = this.departed.slice(-MAX_DEPARTED_RECORDS).filter(({ atUs }) => atUs >= oldestUs);
   }
 
@@ -144,7 +154,6 @@ export class JoinWindow {
     while (first > this.joinedCount && (this.options.live || this.waiting[first - 1]!.record.atUs >= fromUs)) first--;
     const lines = this.waiting.slice(first, count).filter(isEtcdLine);
     for (const own of groupBy(lines, ({ record }) => sourceOf(record)).values()) mergeEtcdLines(own);
-    this.mergedCount = count;
     if (this.departedLines.length > 0) this.mergeLate(lines);
     if (this.options.live) this.markKeepers(lines, lines);
   }
@@ -170,42 +179,42 @@ export class JoinWindow {
   }
 
   private joinUpTo(count: number): void {
-    const { family } = this;
-    const recordsOf = (waiting: readonly Waiting[]): LogRecord[] =>
-      waiting.filter(({ merged }) => !merged).map(({ record }) => record);
-    const ripe = recordsOf(this.waiting.slice(this.joinedCount, count));
-    const known = this.departed.concat(recordsOf(this.waiting).filter(hasOperation));
-    const operations = known.map(({ operation }) => operation);
-    const undecided = this.departed.concat(ripe.filter(hasOperation));
-    const ripeEtcd = undecided.filter(({ operation }) => operation.etcd && !family.isSettled(operation));
-    const requests = operations.filter(({ api }) => api?.role === 'request');
-
-    if (this.sawSeparateBlock) {
-      // Blocks go first, and before their time if their request is there, as etcd's requests go under them.
-      const latestUs = count < this.waiting.length ? known.at(-1)!.atUs - SAME_EVENT_US / 2 : Infinity;
-      const blocks = known.filter(({ atUs, operation }) =>
-        atUs <= latestUs || this.options.live ? isSeparateBlock(operation) && !family.isSettled(operation) : false,
-      );
-      const requestsBySource = groupBy(requests, sourceOf);
-      for (const [source, own] of groupBy(blocks, sourceOf)) {
-        adoptSeparateBlocks(
-          own.map(({ operation }) => operation),
-          requestsBySource.get(source) ?? [],
-          family,
-        );
-      }
-    }
-    if (ripeEtcd.length > 0) this.joinEtcd(ripeEtcd, known, operations);
-    this.joinServed(requests);
+    const from = this.joinedCount;
     this.joinedCount = count;
+    if (!this.sawSeparateBlock && !this.sawEtcdLine && !this.sawServed) return;
+    const known = this.operationRecords(0, this.waiting.length);
+    // Blocks go first, as etcd's requests go under them.
+    if (this.sawSeparateBlock) this.joinSeparateBlocks(known, count < this.waiting.length && !this.options.live);
+    if (this.sawEtcdLine) this.joinEtcd(this.operationRecords(from, count), known);
+    if (this.sawServed) this.joinServed(requestsAmong(known));
   }
 
-  private joinEtcd(
-    ripe: readonly OperationRecord[],
-    known: readonly OperationRecord[],
-    operations: readonly Operation[],
-  ): void {
+  /** The departed operations, and the unmerged ones in a part of the window. */
+  private operationRecords(from: number, to: number): OperationRecord[] {
+    const records = this.departed.slice();
+    for (let i = from; i < to; i++) {
+      const { record, merged } = this.waiting[i]!;
+      if (!merged && hasOperation(record)) records.push(record);
+    }
+    return records;
+  }
+
+  /** A block is joined before its time if its request is there. */
+  private joinSeparateBlocks(known: readonly OperationRecord[], moreMayCome: boolean): void {
     const { family } = this;
+    const latestUs = moreMayCome ? (known.at(-1)?.atUs ?? 0) - SAME_EVENT_US / 2 : Infinity;
+    const blocks = known
+      .filter(({ atUs, operation }) => atUs <= latestUs && isSeparateBlock(operation) && !family.isSettled(operation))
+      .map(({ operation }) => operation);
+    const requestsBySource = groupBy(requestsAmong(known), sourceOf);
+    for (const [source, own] of groupBy(blocks, sourceOf))
+      adoptSeparateBlocks(own, requestsBySource.get(source) ?? [], family);
+  }
+
+  private joinEtcd(undecided: readonly OperationRecord[], known: readonly OperationRecord[]): void {
+    const { family } = this;
+    const ripe = undecided.filter(({ operation }) => operation.etcd && !family.isSettled(operation));
+    if (ripe.length === 0) return;
     const loops = groupBy(
       known.filter(({ operation }) => operation.etcd?.access === 'read_loop'),
       sourceOf,
@@ -219,6 +228,7 @@ export class JoinWindow {
     }
     if (this.options.sources.length < 2) return;
 
+    const operations = known.map(({ operation }) => operation);
     const applies = ripe.map(({ operation }) => operation).filter(({ etcd }) => etcd!.applyOnly);
     if (applies.length > 0)
       joinMemberApplies(

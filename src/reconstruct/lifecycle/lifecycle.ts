@@ -84,8 +84,8 @@ export class Lifecycle {
 
   add(record: LogRecord): void {
     const { source } = record.stream;
-    if (!this.trackers.has(source)) this.trackers.set(source, this.newTrackers(source));
-    const trackers = this.trackers.get(source);
+    let trackers = this.trackers.get(source);
+    if (!trackers && !this.trackers.has(source)) this.trackers.set(source, (trackers = this.newTrackers(source)));
     if (!trackers) return;
     const { runs, etcd, webhooks, whileStarting } = trackers;
     runs.advance(record.atUs);

@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { newClusterFacts } from '../../../src/model/cluster-facts.js';
 import { contentId } from '../../../src/model/id.js';
+import { fieldsFrom, pairsOf } from '../../../src/model/fields.js';
 import { newOperation, type Operation } from '../../../src/model/operation.js';
 import type { Stream } from '../../../src/model/source.js';
 import { intervalBetween } from '../../../src/model/time.js';
@@ -92,7 +93,8 @@ describe('what is replaced', () => {
     ]));
 
   it('in a field that hides behind a known one', () => {
-    assert.deepEqual(redactFields(['verb', 'GET,user:ann'], 'storage', marked), ['verb', 'GET,user:<ann>']);
+    const fields = redactFields(fieldsFrom([['verb', 'GET,user:ann']]), 'storage', marked);
+    assert.deepEqual(pairsOf(fields), [['verb', 'GET,user:<ann>']]);
   });
 });
 
