@@ -1,8 +1,8 @@
 #!/usr/bin/env node
 import { readFileSync } from 'node:fs';
-import { setFlagsFromString } from 'node:v8';
 import { Failure, UsageError, messageOf } from '../model/problem.js';
 import { NoRecords } from '../pipeline/problems.js';
+import { tuneEngineForLongRuns } from './engine.js';
 import { Arguments, helpText, type Command } from './flags.js';
 import { warn } from './stderr.js';
 
@@ -64,11 +64,7 @@ process.stdout.on('error', (error: NodeJS.ErrnoException) => {
 // Warnings that nobody can read any more are no reason to abandon the work.
 process.stderr.on('error', () => undefined);
 
-// A log's first records wait for its year. V8 would conclude that all records live long, and spend a fifth of the run
-// collecting them from the old generation.
-setFlagsFromString('--no-allocation-site-pretenuring');
-// With its default budget for inlining, the compiler takes a fifth of a run of seconds, from cores that are busy.
-setFlagsFromString('--max-inlined-bytecode-size-cumulative=250');
+tuneEngineForLongRuns();
 
 try {
   const exitCode = await main(process.argv.slice(2));
