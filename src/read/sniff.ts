@@ -3,6 +3,8 @@ import { decodeHead } from './decode.js';
 
 /** Text holds a stray byte here and there; in binary files they make up a quarter or more. */
 const MAX_UNPRINTABLE_SHARE = 0.1;
+// eslint-disable-next-line no-control-regex -- control characters are what tells a binary file
+const PRINTABLE = /[^\0-\x08\x0e-\x1a\ufffd]+/g;
 const JOURNAL_MAGIC = 'LPKSHHRH';
 
 /** Signs of a log that is worth reading. They hold inside JSON strings, CSV cells and any prefix. */
@@ -31,11 +33,7 @@ export function binaryCause(head: Buffer): string | undefined {
   }
   // A log that was truncated under its writer starts with a run of NULs.
   const text = decodeHead(head).replace(/^\0+(?=[^\0])/, '');
-  let unprintable = 0;
-  for (let i = 0; i < text.length; i++) {
-    const code = text.charCodeAt(i);
-    if (code === 0xfffd || code < 9 || (code > 13 && code < 27)) unprintable++;
-  }
+  const unprintable = text.replace(PRINTABLE, '').length;
   return unprintable > text.length * MAX_UNPRINTABLE_SHARE
     ? 'is a binary file, not a log or a known archive'
     : undefined;

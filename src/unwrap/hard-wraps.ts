@@ -31,6 +31,7 @@ export class HardWraps {
   private linesToProbe = PROBED_LINES;
   private longest = { length: 0, sightings: 0, wasLast: false };
 
+  /** `onLine` gets clean text. */
   constructor(private readonly onLine: (text: string, number: number) => void) {}
 
   /** When false, lines need not come through here. */
@@ -38,7 +39,8 @@ export class HardWraps {
     return this.linesToProbe > 0 || this.width > 0 || this.heldFromLine !== undefined;
   }
 
-  push(text: string, number: number): void {
+  /** `dirty`: it may need cleaning. */
+  push(text: string, number: number, dirty: boolean): void {
     if (text === '') {
       if (!this.heldUnfinished) this.flush();
       return;
@@ -49,8 +51,9 @@ export class HardWraps {
     if (text.length > this.width) this.width = this.breaksAtSpaces && text.length <= MAX_WIDTH ? text.length : 0;
     this.breaksAtSpaces &&= this.width > 0;
 
-    const unfinished = text.length >= MIN_WIDTH && text.length <= MAX_WIDTH && looksUnfinished(cleaned(text));
-    if (!unfinished && !this.isFull(text)) return this.onLine(text, number);
+    const unfinished =
+      text.length >= MIN_WIDTH && text.length <= MAX_WIDTH && looksUnfinished(dirty ? cleaned(text) : text);
+    if (!unfinished && !this.isFull(text)) return this.onLine(dirty ? cleaned(text) : text, number);
     this.heldFromLine = number;
     this.pieces = [text];
     this.gutter = GUTTER.exec(text)?.[0] ?? '';
@@ -64,7 +67,7 @@ export class HardWraps {
     if (number === undefined) return;
     this.heldFromLine = undefined;
     this.heldUnfinished = false;
-    this.onLine(this.joined(), number);
+    this.onLine(cleaned(this.joined()), number);
   }
 
   private continuesHeld(text: string): boolean {

@@ -31,7 +31,7 @@ export class Unwrapper {
     this.nextNumber = firstLineNumber;
     this.writer = Writer.ofFile(fileOrigin, sink);
     this.peeler = new Peeler(sink);
-    this.hardWraps = new HardWraps((text, number) => this.peeler.peel(new Line(cleaned(text), number, this.writer)));
+    this.hardWraps = new HardWraps((text, number) => this.peeler.peel(new Line(text, number, this.writer)));
   }
 
   /** Physical lines that have ended. */
@@ -92,7 +92,7 @@ export class Unwrapper {
       this.peeler.continuation?.(cleaned(text), true);
       this.peeler.continuation = undefined;
     } else if (this.hardWraps.active) {
-      this.hardWraps.push(text, number);
+      this.hardWraps.push(text, number, dirty);
     } else {
       this.peeler.peel(new Line(dirty ? cleaned(text) : text, number, this.writer));
     }

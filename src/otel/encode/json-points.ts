@@ -1,14 +1,52 @@
-import { spanIdHex, traceIdHex } from '../../model/id.js';
 import { SECOND_NS } from '../../model/time.js';
 import { unitOf } from '../instruments.js';
-import type { Exemplar } from '../series.js';
-import { jsonAttributes, jsonString, jsonTime, wrapped } from './json-common.js';
+import type { Exemplar, Series } from '../series.js';
+import { Snippet, type ByteBuffer } from './byte-buffer.js';
+import { jsonAttributes, jsonString, wrapped } from './json-common.js';
+import { writeInteger, writeSpanId, writeTime, writeTraceId } from './json-writing.js';
 import type { PointSyntax } from './points.js';
 
 const CUMULATIVE = '"aggregationTemporality":2';
 
-function exemplarText({ atUs, seconds, traceId, id, part }: Exemplar): string {
-  return `"exemplars":[{"timeUnixNano":${jsonTime(atUs)},"asDouble":${seconds},"traceId":"${traceIdHex(traceId)}","spanId":"${spanIdHex(id, part)}"}],`;
+/** The text between the values. */
+const START_TIME = new Snippet('{"startTimeUnixNano":"');
+const TIME = new Snippet('","timeUnixNano":"');
+const AS_INT = new Snippet('","asInt":"');
+const COUNT = new Snippet('","count":"');
+const SUM = new Snippet('","sum":');
+const BUCKETS = new Snippet(',"bucketCounts":["');
+const NEXT_BUCKET = new Snippet('","');
+const BUCKETS_END = new Snippet('"],');
+const VALUE_END = new Snippet('",');
+const EXEMPLAR_TIME = new Snippet('"exemplars":[{"timeUnixNano":"');
+const AS_DOUBLE = new Snippet('","asDouble":');
+const TRACE_ID = new Snippet(',"traceId":"');
+const SPAN_ID = new Snippet('","spanId":"');
+const EXEMPLARS_END = new Snippet('"}],');
+
+function writeExemplar(out: ByteBuffer, { atUs, seconds, traceId, id, part }: Exemplar): void {
+  out.snippet(EXEMPLAR_TIME);
+  writeTime(out, atUs);
+  out.snippet(AS_DOUBLE);
+  out.utf8(String(seconds));
+  out.snippet(TRACE_ID);
+  writeTraceId(out, traceId);
+  out.snippet(SPAN_ID);
+  writeSpanId(out, id, part);
+  out.snippet(EXEMPLARS_END);
+}
+
+function writeHistogramValue(out: ByteBuffer, { count, sumNs, bucketCounts, exemplar }: Series): void {
+  out.snippet(COUNT);
+  writeInteger(out, count);
+  out.snippet(SUM);
+  out.utf8(String(sumNs / SECOND_NS));
+  for (let i = 0; i < bucketCounts.length; i++) {
+    out.snippet(i === 0 ? BUCKETS : NEXT_BUCKET);
+    writeInteger(out, bucketCounts[i]!);
+  }
+  out.snippet(BUCKETS_END);
+  if (exemplar) writeExemplar(out, exemplar);
 }
 
 export const JSON_POINTS: PointSyntax = {
@@ -22,12 +60,17 @@ export const JSON_POINTS: PointSyntax = {
   constantPart: ({ attributes, instrument: { bounds } }) =>
     Buffer.from(`${bounds ? `"explicitBounds":[${bounds.join(',')}],` : ''}${jsonAttributes(attributes)}},`),
 
-  point(out, { instrument, startUs, count, sumNs, bucketCounts, exemplar }, atUs, constantPart) {
-    const value = instrument.bounds
-      ? `"count":"${count}","sum":${sumNs / SECOND_NS},"bucketCounts":["${bucketCounts.join('","')}"],`
-      : `"asInt":"${count}",`;
-    const times = `"startTimeUnixNano":${jsonTime(startUs)},"timeUnixNano":${jsonTime(atUs)}`;
-    out.utf8(`{${times},${value}${exemplar ? exemplarText(exemplar) : ''}`);
+  point(out, series, atUs, constantPart) {
+    out.snippet(START_TIME);
+    writeTime(out, series.startUs);
+    out.snippet(TIME);
+    writeTime(out, atUs);
+    if (series.instrument.bounds) writeHistogramValue(out, series);
+    else {
+      out.snippet(AS_INT);
+      writeInteger(out, series.count);
+      out.snippet(VALUE_END);
+    }
     out.raw(constantPart);
   },
 };

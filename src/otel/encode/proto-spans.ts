@@ -6,7 +6,9 @@ import { Memo } from '../../model/text.js';
 import { SECOND_NS } from '../../model/time.js';
 import { ATTRIBUTE } from '../names.js';
 import type { SpanHead, SpanWriter } from '../span-writer.js';
-import { ProtoBuffer, Snippet, bytesTag, copyWords, fixed64Tag, varintSize, varintTag } from './proto-buffer.js';
+import { AttributeKey } from './attribute-key.js';
+import { Snippet, copyWords } from './byte-buffer.js';
+import { ProtoBuffer, bytesTag, fixed64Tag, protoBytes, varintSize, varintTag } from './proto-buffer.js';
 import { ANY_VALUE, FIRST_FIELD, KEY_VALUE, writeAnyValue, writeAttributes } from './proto-common.js';
 import type { RequestBuilder, Run } from './request.js';
 
@@ -29,34 +31,21 @@ const [KIND_INTERNAL, KIND_SERVER, STATUS_ERROR] = [1, 2, 2];
 /** Nearly every span is between 128 bytes and 16 KiB. */
 const SPAN_LENGTH_BYTES = 2;
 
-/** The encoded forms of one attribute. */
-class Key {
-  readonly name: Snippet;
-  private readonly labels: Memo<Snippet>;
-  private latestValue = '';
-  private latest: Snippet;
-
-  constructor(name: string) {
-    this.name = new Snippet((out) => out.string(KEY_VALUE.key, name));
-    this.labels = new Memo((value) => new Snippet((out) => writeAttributes(out, SPAN.attributes, { [name]: value })));
-    this.latest = this.labels.get('');
-  }
-
-  label(value: string): Snippet {
-    if (value !== this.latestValue) this.latest = this.labels.get((this.latestValue = value));
-    return this.latest;
-  }
-}
-
-const KEYS = new Memo((name) => new Key(name));
-const NAMES = new Memo((name) => new Snippet((out) => out.string(SPAN.name, name)));
+const KEYS = new Memo(
+  (name) =>
+    new AttributeKey(new Snippet(protoBytes((out) => out.string(KEY_VALUE.key, name))), (value) =>
+      protoBytes((out) => writeAttributes(out, SPAN.attributes, { [name]: value })),
+    ),
+);
+const NAMES = new Memo((name) => new Snippet(protoBytes((out) => out.string(SPAN.name, name))));
 const REASONS = new Memo(
-  (reason) => new Snippet((out) => writeAttributes(out, LINK.attributes, { [ATTRIBUTE.linkReason]: reason })),
+  (reason) =>
+    new Snippet(protoBytes((out) => writeAttributes(out, LINK.attributes, { [ATTRIBUTE.linkReason]: reason }))),
 );
 
-export class ProtoSpanWriter implements SpanWriter<Key> {
+export class ProtoSpanWriter implements SpanWriter<AttributeKey> {
   private run!: Run;
-  private out = new ProtoBuffer();
+  private out!: ProtoBuffer;
   private opened = 0;
   /** The text that values are being copied from, as UTF-8, and the fields whose text it is. */
   private readonly source = new ProtoBuffer();
@@ -67,7 +56,7 @@ export class ProtoSpanWriter implements SpanWriter<Key> {
     private readonly runOf: (stream: Stream) => Run,
   ) {}
 
-  key(name: string): Key {
+  key(name: string): AttributeKey {
     return KEYS.get(name);
   }
 
@@ -85,11 +74,11 @@ export class ProtoSpanWriter implements SpanWriter<Key> {
     out.time(SPAN.end, head.anchorUs, head.offsetNs + head.durationNs);
   }
 
-  label(key: Key, value: string | undefined): void {
+  label(key: AttributeKey, value: string | undefined): void {
     if (value !== undefined) this.out.snippet(key.label(value));
   }
 
-  text(key: Key, value: string | undefined): void {
+  text(key: AttributeKey, value: string | undefined): void {
     if (value === undefined) return;
     this.sourceFields = undefined;
     this.source.length = 0;
@@ -97,7 +86,7 @@ export class ProtoSpanWriter implements SpanWriter<Key> {
     this.copyText(key, 0, this.source.length);
   }
 
-  field(key: Key, fields: Fields, index: number): void {
+  field(key: AttributeKey, fields: Fields, index: number): void {
     if (fields !== this.sourceFields) {
       this.source.length = 0;
       this.source.utf8(fields.text);
@@ -108,30 +97,30 @@ export class ProtoSpanWriter implements SpanWriter<Key> {
     else this.text(key, valueAt(fields, index));
   }
 
-  integer(key: Key, value: number | undefined): void {
+  integer(key: AttributeKey, value: number | undefined): void {
     if (value === undefined) return;
     this.openAttribute(key, 1 + varintSize(value));
     this.out.field(ANY_VALUE.int, value);
   }
 
-  seconds(key: Key, durationNs: number | undefined): void {
+  seconds(key: AttributeKey, durationNs: number | undefined): void {
     if (durationNs === undefined) return;
     this.openAttribute(key, 1 + Float64Array.BYTES_PER_ELEMENT);
     this.out.byte(ANY_VALUE.double);
     this.out.double(durationNs / SECOND_NS);
   }
 
-  flag(key: Key, value: boolean | undefined): void {
+  flag(key: AttributeKey, value: boolean | undefined): void {
     if (value === undefined) return;
     this.openAttribute(key, 2);
     this.out.smallField(ANY_VALUE.bool, Number(value));
   }
 
-  integers(key: Key, values: readonly number[]): void {
+  integers(key: AttributeKey, values: readonly number[]): void {
     const { out } = this;
     let size = 0;
     for (let i = 0; i < values.length; i++) size += 3 + varintSize(values[i]!);
-    out.reserve(key.name.length + size);
+    out.reserve(key.opening.length + size);
     this.openAttribute(key, 1 + varintSize(size) + size);
     out.field(ANY_VALUE.array, size);
     for (let i = 0; i < values.length; i++) {
@@ -140,10 +129,10 @@ export class ProtoSpanWriter implements SpanWriter<Key> {
     }
   }
 
-  texts(key: Key, values: readonly string[]): void {
+  texts(key: AttributeKey, values: readonly string[]): void {
     const { out } = this;
     const attribute = out.open(SPAN.attributes);
-    out.snippet(key.name);
+    out.snippet(key.opening);
     const value = out.open(KEY_VALUE.value);
     const array = out.open(ANY_VALUE.array);
     for (const text of values) writeAnyValue(out, FIRST_FIELD, text);
@@ -174,24 +163,24 @@ export class ProtoSpanWriter implements SpanWriter<Key> {
   }
 
   /** Writes all of an attribute but the inside of its value. */
-  private openAttribute({ name }: Key, valueBytes: number): void {
+  private openAttribute({ opening }: AttributeKey, valueBytes: number): void {
     const { out } = this;
-    out.field(SPAN.attributes, name.length + 1 + varintSize(valueBytes) + valueBytes);
-    out.snippet(name);
+    out.field(SPAN.attributes, opening.length + 1 + varintSize(valueBytes) + valueBytes);
+    out.snippet(opening);
     out.field(KEY_VALUE.value, valueBytes);
   }
 
-  private copyText(key: Key, from: number, to: number): void {
+  private copyText(key: AttributeKey, from: number, to: number): void {
     const { out } = this;
-    const { name } = key;
+    const { opening } = key;
     const size = to - from;
-    out.reserve(name.length + size);
-    const attributeBytes = name.length + 4 + size;
+    out.reserve(opening.length + size);
+    const attributeBytes = opening.length + 4 + size;
     if (attributeBytes < 128) {
       // The usual case, in which every length is one byte.
       const { view, length } = out;
       view.setUint16(length, (SPAN.attributes << 8) | attributeBytes);
-      const at = copyWords(name.words, 0, name.length, view, length + 2);
+      const at = copyWords(opening.words, 0, opening.length, view, length + 2);
       view.setInt32(at, (KEY_VALUE.value << 24) | ((size + 2) << 16) | (ANY_VALUE.string << 8) | size);
       out.length = at + 4;
     } else {

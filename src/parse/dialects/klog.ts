@@ -19,11 +19,13 @@ export function readKlog(text: string): Entry | undefined {
   if (!stamp) return undefined;
   const headerEnd = text.indexOf(']', CALLER_FROM);
   if (headerEnd < 0 || headerEnd > MAX_HEADER_LENGTH) return undefined;
+  let callerAt = headerEnd;
+  while (callerAt > 0 && text[callerAt - 1] !== ' ') callerAt--;
   return {
     family: 'kubernetes',
     stamp,
     message: text.slice(headerEnd + 2),
-    caller: text.slice(text.lastIndexOf(' ', headerEnd) + 1, headerEnd),
+    caller: text.slice(callerAt, headerEnd),
     fields: undefined,
   };
 }

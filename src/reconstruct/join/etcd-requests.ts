@@ -8,7 +8,7 @@ import { ContainerIndex, groupBy } from '../time-index.js';
 import { estimateSkew } from './clock-skew.js';
 import type { Family } from './family.js';
 import { gapCost, overlap } from './fit.js';
-import { KEYLESS_WRITE, addSlotsOf, slotKeysOf, type RequestSlots, type Slot } from './slots.js';
+import { KEYLESS_WRITE, slotKeysOf, slotsOf, type RequestSlots, type Slot } from './slots.js';
 
 /** Step times are truncated to milliseconds. */
 const SLACK_US = 1.5 * MILLISECOND_US;
@@ -47,15 +47,25 @@ interface Fit {
 /** Puts etcd requests under the API requests that made them, by key, operation and time. */
 export class EtcdJoiner {
   readonly skews: ClockSkew[] = [];
+  /** An owner is a candidate for several rounds. Its slots change only if a block is put under it. */
+  private knownSlots = new Map<Operation, RequestSlots>();
 
   constructor(private readonly family: Family) {}
 
   /** `owners`: every request, and every storage block without one, that could be behind these records. */
   join(records: readonly OperationRecord[], owners: readonly Operation[]): void {
     const allSingle: Slot[] = [];
+    const earlier = this.knownSlots;
+    this.knownSlots = new Map();
     const sides = [...groupBy(owners, ({ stream }) => stream.source)].map(([source, own]): Side => {
       const slots: RequestSlots = { single: [], open: [] };
-      for (const owner of own) addSlotsOf(owner, slots);
+      for (const owner of own) {
+        const known = owner.children?.some(({ api }) => api) ? undefined : earlier.get(owner);
+        const { single, open } = known ?? slotsOf(owner);
+        this.knownSlots.set(owner, { single, open });
+        for (const slot of single) slots.single.push(slot);
+        for (const slot of open) slots.open.push(slot);
+      }
       const firstSingle = allSingle.length;
       for (const slot of slots.single) allSingle.push(slot);
       return {

@@ -1,6 +1,7 @@
 import { NO_FIELDS, fieldOf, type Fields } from '../../model/fields.js';
 import { isStorageCall, type EtcdCall, type Operation, type Part } from '../../model/operation.js';
 import { pathOfEtcdKey, pathOfStorageKey, resourceOfUrl } from '../../model/resource-path.js';
+import { memoized } from '../../model/text.js';
 import { endUs, type Micros } from '../../model/time.js';
 import type { Container } from '../time-index.js';
 
@@ -64,10 +65,12 @@ function storageCallsOf(owner: Operation): StorageCall[] {
   return calls;
 }
 
+const isListing = memoized((name) => /list/i.test(name));
+
 /** What a request or storage call of this name can ask of etcd. */
 function keysFor(name: string, path: string, isObject: boolean): string[] {
   // A list from the cache reads one key, for the current revision.
-  if (/list/i.test(name)) return [`list ${path}`, `read ${path.split('/')[0]}`, `read ${path}`];
+  if (isListing(name)) return [`list ${path}`, `read ${path.split('/')[0]}`, `read ${path}`];
   if (name.endsWith('Get') || name.startsWith('Get')) return [`read ${path}`];
   if (name.startsWith('Create')) return [isObject ? `write ${path}` : `create ${path}`];
   return isObject ? [`write ${path}`, `read ${path}`] : [`list ${path}`, `create ${path}`];
@@ -82,10 +85,12 @@ export interface RequestSlots {
   open: Slot[];
 }
 
-export function addSlotsOf(owner: Operation, { single, open }: RequestSlots): void {
+export function slotsOf(owner: Operation): RequestSlots {
+  const single: Slot[] = [];
+  const open: Slot[] = [];
   const { action, url } = owner.api!;
-  const target = url === undefined ? undefined : resourceOfUrl(url);
   const calls = storageCallsOf(owner);
+  const target = url === undefined ? undefined : resourceOfUrl(url);
   const whole = { host: owner, part: 0, name: action, fields: NO_FIELDS, fromUs: owner.startUs, toUs: endUs(owner) };
 
   for (const { host, part, name, fields, fromUs, toUs } of calls.length > 0 ? calls : [whole]) {
@@ -116,6 +121,8 @@ export function addSlotsOf(owner: Operation, { single, open }: RequestSlots): vo
   }
   // A deletion reads and deletes outside any storage trace, and a list may first ask for the current revision.
   if (calls.length > 0 && (action === 'Delete' || action === 'List') && target) {
-    open.push({ ...whole, owner, keys: keysFor(action, target.path, target.isObject), tight: false });
+    const keys = keysFor(action, target.path, target.isObject);
+    open.push({ owner, host: owner, part: 0, keys, fromUs: whole.fromUs, toUs: whole.toUs, tight: false });
   }
+  return { single, open };
 }
