@@ -1,4 +1,4 @@
-// npm run bench [-- compare|scale|shapes|start ...]: docs/performance.md describes each part. Needs Linux.
+// npm run bench [-- compare|large|ways|scale|shapes|start ...]: docs/performance.md describes each part. Needs Linux.
 import { execFileSync } from 'node:child_process';
 import { mkdtempSync, readdirSync, rmSync, statSync } from 'node:fs';
 import { cpus, tmpdir } from 'node:os';
@@ -8,16 +8,23 @@ import { generateBundles, generateFiles, type Shape } from './generate.js';
 import { measure, startSink, type Measured } from './measure.js';
 
 const MEGABYTE = 1e6;
-const RUNS = 3;
 const scratch = mkdtempSync(join(tmpdir(), 'retrospan-bench-'));
 const sink = await startSink();
 
-/** The run of median time, with the highest peak of them all. */
-async function median(run: () => Promise<Measured>, runs = RUNS): Promise<Measured> {
-  const results: Measured[] = [];
-  while (results.length < runs) results.push(await run());
-  const peakMiB = Math.max(...results.map((result) => result.peakMiB));
-  return { ...results.sort((a, b) => a.seconds - b.seconds)[runs >> 1]!, peakMiB };
+type Runner = () => Promise<Measured>;
+
+/**
+ * For each, the run of median time, with the highest peak of them all. They take turns, so that a slow minute of the
+ * host falls on all alike.
+ */
+async function medians(runners: Runner[], runs: number): Promise<Measured[]> {
+  const results = runners.map((): Measured[] => []);
+  for (let round = 0; round < runs; round++)
+    for (const [index, run] of runners.entries()) results[index]!.push(await run());
+  return results.map((own) => ({
+    ...own.sort((a, b) => a.seconds - b.seconds)[runs >> 1]!,
+    peakMiB: Math.max(...own.map(({ peakMiB }) => peakMiB)),
+  }));
 }
 
 async function withLogs(
@@ -50,7 +57,7 @@ function heading(...cells: string[]): void {
 }
 
 /** mtail's and the Collector's counts are checked against the logs, so that neither can win by doing less. */
-async function rivals(folder: string, files: string[]): Promise<[Measured, Measured]> {
+function rivals(folder: string, files: string[]): Runner[] {
   const timedLine = '\\(total time: |"(duration|took|time spent)":';
   const perFile = execFileSync('grep', ['-Ech', timedLine, ...files], { encoding: 'utf8' });
   const timedLines = perFile
@@ -70,52 +77,51 @@ async function rivals(folder: string, files: string[]): Promise<[Measured, Measu
     '-logs',
     files.join(','),
   ];
-  const mtail = await median(() => measure('mtail', mtailArgs));
-  const counted = [...mtail.stdout.matchAll(/"Count": (\d+)/g)].reduce((sum, [, count]) => sum + Number(count), 0);
-  if (counted !== timedLines) throw new Error(`mtail counted ${counted} lines, not ${timedLines}`);
+  const mtail = async (): Promise<Measured> => {
+    const measured = await measure('mtail', mtailArgs);
+    const counted = [...measured.stdout.matchAll(/"Count": (\d+)/g)].reduce((sum, [, count]) => sum + Number(count), 0);
+    if (counted !== timedLines) throw new Error(`mtail counted ${counted} lines, not ${timedLines}`);
+    return measured;
+  };
   const env = { BENCH_LOGS: join(folder, '*'), BENCH_SINK: sink.url };
   return [
     mtail,
-    await median(() =>
-      measure('.cache/bin/otelcol', ['--config', 'bench/collector.yaml'], env, sink.counted(timedLines)),
-    ),
+    () => measure('.cache/bin/otelcol', ['--config', 'bench/collector.yaml'], env, sink.counted(timedLines)),
   ];
 }
 
+async function compare(shapes: (Shape | 'bundles')[], megabytes: number, runs: number): Promise<void> {
+  execFileSync('test/e2e/tools/install.sh', ['otelcol'], { stdio: 'inherit' });
+  heading(`${megabytes} MB of`, 'Spans', 'retrospan', 'mtail', 'Collector', 'Node alone');
+  for (const shape of shapes) {
+    await withLogs(shape, megabytes, async (folder, files) => {
+      const floor: Runner = () => measure(process.execPath, ['bench/floor.mjs', ...files]);
+      const others = shape === 'bundles' ? [] : [...rivals(folder, files), floor];
+      const [own, mtail, collector, alone] = await medians([retrospan(folder), ...others], runs);
+      const against = (rival?: Measured): string =>
+        rival ? `${cell(rival)} (${(rival.seconds / own!.seconds).toFixed(1)}×)` : '-';
+      const spans = summaryOf(own!).delivery[0]!.spans.delivered;
+      row(shape, spans, cell(own!), against(mtail), against(collector), alone ? cell(alone) : '-');
+    });
+  }
+}
+
 const PARTS: Record<string, () => Promise<void>> = {
-  async compare() {
-    execFileSync('test/e2e/tools/install.sh', ['otelcol'], { stdio: 'inherit' });
-    heading(
-      '100 MB of',
-      'Spans',
-      'retrospan',
-      'On one thread',
-      'To files',
-      'Official serializer',
-      'mtail',
-      'Collector',
-      'Node alone',
-    );
-    for (const shape of ['etcd', 'apiserver', 'pair', 'noisy', 'bundles'] as const) {
-      await withLogs(shape, 100, async (folder, files) => {
-        const own = await median(retrospan(folder));
-        const variants = [
+  compare: () => compare(['etcd', 'apiserver', 'pair', 'noisy', 'bundles'], 100, 7),
+
+  large: () => compare(['etcd', 'apiserver'], 1000, 3),
+
+  async ways() {
+    heading('100 MB of', 'Default', 'On one thread', 'To files', 'Official serializer');
+    for (const shape of ['etcd', 'apiserver'] as const) {
+      await withLogs(shape, 100, async (folder) => {
+        const ways = [
+          retrospan(folder),
           retrospan(folder, { RETROSPAN_THREADS: '1' }),
           retrospan(folder, {}, ['--out', join(scratch, 'out')]),
           () => measure(process.execPath, ['bench/official.mjs', folder]),
         ];
-        const cells = [summaryOf(own).delivery[0]!.spans.delivered, cell(own)];
-        for (const variant of variants) cells.push(cell(await median(variant, 1)));
-        if (shape === 'bundles') return row(shape, ...cells, '-', '-', '-');
-        const others = (await rivals(folder, files)).map(
-          (rival) => `${cell(rival)} (${(rival.seconds / own.seconds).toFixed(1)}×)`,
-        );
-        row(
-          shape,
-          ...cells,
-          ...others,
-          cell(await median(() => measure(process.execPath, ['bench/floor.mjs', ...files]))),
-        );
+        row(shape, ...(await medians(ways, 3)).map(cell));
       });
     }
   },
@@ -125,7 +131,7 @@ const PARTS: Record<string, () => Promise<void>> = {
     for (const shape of ['etcd', 'apiserver'] as const) {
       const cells: string[] = [];
       for (const megabytes of [30, 300, 3000])
-        await withLogs(shape, megabytes, async (folder) => void cells.push(cell(await median(retrospan(folder), 1))));
+        await withLogs(shape, megabytes, async (folder) => void cells.push(cell(await retrospan(folder)())));
       row(shape, ...cells);
     }
   },
@@ -139,7 +145,7 @@ const PARTS: Record<string, () => Promise<void>> = {
       ['distinct-names', 570],
     ] as const) {
       await withLogs(shape, megabytes, async (folder, files) => {
-        const own = await median(retrospan(folder), 1);
+        const own = await retrospan(folder)();
         const { clusters, delivery } = summaryOf(own);
         const sizeBytes = files.reduce((sum, file) => sum + statSync(file).size, 0);
         row(
@@ -156,8 +162,8 @@ const PARTS: Record<string, () => Promise<void>> = {
 
   async start() {
     heading('Start to exit', 'Time');
-    const show = async (name: string, run: () => Promise<Measured>): Promise<void> =>
-      row(name, `${Math.round(1000 * (await median(run, 11)).seconds)} ms`);
+    const show = async (name: string, run: Runner): Promise<void> =>
+      row(name, `${Math.round(1000 * (await medians([run], 11))[0]!.seconds)} ms`);
     await withLogs('apiserver', 0.1, async (folder) => {
       await show('100 kB to files', retrospan(folder, {}, ['--out', join(scratch, 'out')]));
       await show('100 kB to an endpoint', retrospan(folder));

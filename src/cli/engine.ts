@@ -1,3 +1,5 @@
+import { setFlagsFromString } from 'node:v8';
+
 const FLAGS = [
   // A log's first records wait for its year. V8 would conclude that all records live long, and spend a fifth of the run
   // collecting them from the old generation.
@@ -10,13 +12,10 @@ const FLAGS = [
   '--semi-space-growth-factor=16',
 ];
 
-/** Once a flag has changed, Node compiles its own modules anew. By this time, both threads have loaded them. */
-const LOADED_AFTER_MS = 180;
-
-/** Only the command does this: the flags hold for the whole process. */
+/**
+ * Only the command does this, as the flags hold for the whole process. Call it before a second thread starts, but as
+ * late as that allows: once a flag has changed, Node compiles its own modules anew.
+ */
 export function tuneEngineForLongRuns(): void {
-  setTimeout(() => {
-    const { setFlagsFromString } = process.getBuiltinModule('node:v8');
-    for (const flag of FLAGS) setFlagsFromString(flag);
-  }, LOADED_AFTER_MS).unref();
+  for (const flag of FLAGS) setFlagsFromString(flag);
 }

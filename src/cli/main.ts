@@ -51,6 +51,7 @@ async function main([name, ...argv]: string[]): Promise<number> {
   if (!load) throw new UsageError(`unknown command "${name}"; the commands are ${[...COMMANDS.keys()].join(', ')}`);
   const { command } = await load();
   if (argv.includes('--help') || argv.includes('-h')) return print(helpText(command));
+  tuneEngineForLongRuns();
   return command.run(new Arguments(argv, command.flags));
 }
 
@@ -63,8 +64,6 @@ process.stdout.on('error', (error: NodeJS.ErrnoException) => {
 
 // Warnings that nobody can read any more are no reason to abandon the work.
 process.stderr.on('error', () => undefined);
-
-tuneEngineForLongRuns();
 
 try {
   const exitCode = await main(process.argv.slice(2));

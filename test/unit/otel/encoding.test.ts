@@ -1,7 +1,10 @@
 import assert from 'node:assert/strict';
 import { ProtobufMetricsSerializer, ProtobufTraceSerializer } from '@opentelemetry/otlp-transformer';
+import fc from 'fast-check';
 import { newClusterFacts } from '../../../src/model/cluster-facts.js';
 import type { Encoding, Payload } from '../../../src/model/payload.js';
+import { ByteBuffer } from '../../../src/otel/encode/byte-buffer.js';
+import { writeInteger, writeTime } from '../../../src/otel/encode/json-writing.js';
 import { otlpEncoder } from '../../../src/otel/encoder.js';
 import { Presentation } from '../../../src/otel/presentation.js';
 import { sdkEncoder } from '../../../src/otel/sdk-objects.js';
@@ -41,9 +44,19 @@ describe('the OTLP encoders', () => {
         step('failed', 0, 1, `err:${'€'.repeat(9 * length)}`),
       ),
     );
+    // Plain ones are copied as bytes. Some attribute among these has each length from under 128 bytes to over it.
+    const plain = Array.from({ length: 100 }, (_, index) =>
+      block(
+        'Get',
+        handlerFields('pods/a/b', 'GET', { client: `\x7f${'x'.repeat(index)}`.slice(index % 2) }),
+        index,
+        9e6,
+      ),
+    );
     const inputs = [
       'examples/cluster',
       folderWith({ 'kube-apiserver.log': awkward }),
+      folderWith({ 'kube-apiserver.log': plain }),
       'test/fixtures/formats/k8s-1.14-started/input.log',
     ];
     const presentation = new Presentation({ OTEL_RESOURCE_ATTRIBUTES: 'team=a%2Cb' }, -86_400_000_000);
@@ -98,4 +111,35 @@ describe('the OTLP encoders', () => {
         assertSameItems(own(encoding, signal, singles), own(encoding, signal));
     });
   }
+});
+
+describe('numbers in JSON', () => {
+  const written = (write: (out: ByteBuffer) => void) => {
+    const out = new ByteBuffer();
+    write(out);
+    return out.written().toString();
+  };
+
+  it('are spelt as JavaScript spells them', () => {
+    const nearPowerOfTen = fc
+      .tuple(fc.nat(15), fc.integer({ min: -1, max: 1 }))
+      .map(([power, off]) => 10 ** power + off);
+    const property = fc.property(fc.oneof(fc.maxSafeInteger(), nearPowerOfTen), (value) => {
+      assert.equal(
+        written((out) => writeInteger(out, value)),
+        String(value),
+      );
+    });
+    fc.assert(property, { seed: 1, numRuns: 1_000 });
+  });
+
+  it('keep every nanosecond of a time', () => {
+    const property = fc.property(fc.integer({ min: 1e15, max: 4e15 }), fc.integer({ min: 0, max: 1e15 }), (us, ns) => {
+      assert.equal(
+        written((out) => writeTime(out, us, ns)),
+        String(BigInt(us) * 1000n + BigInt(ns)),
+      );
+    });
+    fc.assert(property, { seed: 1, numRuns: 1_000 });
+  });
 });

@@ -1,0 +1,107 @@
+// The usual forms are read by shorter ways. Each must give what the long way does, however the text is damaged.
+import assert from 'node:assert/strict';
+import fc from 'fast-check';
+import { generateText } from '../../../bench/generate.js';
+import { pairsOf } from '../../../src/model/fields.js';
+import type { LineSink } from '../../../src/model/line.js';
+import { splitFields } from '../../../src/parse/apiserver/fields.js';
+import { newEtcdCall, readRequestText } from '../../../src/parse/etcd/request-text.js';
+import { LogParser } from '../../../src/parse/log-parser.js';
+import { Unwrapper } from '../../../src/unwrap/unwrapper.js';
+import { txnText } from '../../support/logs.js';
+
+const RUNS = { seed: 1, numRuns: Number(process.env.PROPERTY_RUNS ?? 200) };
+
+const editsOf = (text: string, insertions: string[]) =>
+  fc
+    .array(fc.tuple(fc.noBias(fc.nat(text.length)), fc.nat(2), fc.constantFrom('', ...insertions)), { maxLength: 6 })
+    .map((edits) =>
+      edits.reduce((edited, [at, cut, inserted]) => edited.slice(0, at) + inserted + edited.slice(at + cut), text),
+    );
+
+describe('a block that is read in one step', () => {
+  // The first lines of a file are searched for hard wraps, one by one.
+  const opening = 'I0302 08:00:00.000000       1 server.go:1] fine\n'.repeat(2_001);
+  const blocks = generateText('apiserver', 1)['kube-apiserver.log'];
+
+  function read(text: string, inOneStep: boolean) {
+    const output: unknown[] = [];
+    const keep = (item: unknown) => void output.push(item);
+    const parser = new LogParser({ keepText: true, onDraft: keep, onProblem: keep });
+    let singleLines = 0;
+    const sink: LineSink = {
+      line: (line) => (singleLines++, parser.line(line)),
+      lines: inOneStep ? parser.lines.bind(parser) : undefined,
+      damage: parser.damage.bind(parser),
+    };
+    const unwrapper = new Unwrapper({ key: '' }, sink);
+    unwrapper.push(opening + text);
+    unwrapper.end();
+    parser.flush();
+    return { singleLines, result: [output, parser.linesRecognised, unwrapper.linesRead] };
+  }
+
+  it('is any block that is whole', () => {
+    assert.equal(read(blocks, true).singleLines, 2_001);
+    assert.deepEqual(read(blocks, true).result, read(blocks, false).result);
+  });
+
+  it('is the same as one that is read line by line', () => {
+    const insertions = [
+      '\n',
+      '\r',
+      ' ',
+      '"',
+      '\\',
+      ']',
+      '9',
+      'é',
+      '\x1b[0m',
+      '\n==> etcd <==\n',
+      '\n{\n',
+      '\nTrace[1]: "',
+    ];
+    const property = fc.property(editsOf(blocks, insertions), (text) => {
+      assert.deepEqual(read(text, true).result, read(text, false).result);
+    });
+    fc.assert(property, RUNS);
+  });
+});
+
+describe('a field list of a familiar layout', () => {
+  const split = (text: string) => pairsOf(splitFields(text, 0, text.length));
+
+  it('keeps the commas in its values', () => {
+    for (let time = 0; time < 2; time++) {
+      assert.deepEqual(split('accept:a/b, */*,c;v=1,audit-id:,url:/x,verb:GET'), [
+        ['accept', 'a/b, */*,c;v=1'],
+        ['audit-id', ''],
+        ['url', '/x'],
+        ['verb', 'GET'],
+      ]);
+    }
+    assert.deepEqual(split('accept:a,audit-id:1,url:/x,y,verb:GET')[2], ['url', '/x,y']);
+  });
+
+  it('does not hide a further key', () => {
+    split('accept:a,url:/x');
+    assert.deepEqual(split('accept:a,client:b,url:/x').flat(), ['accept', 'a', 'client', 'b', 'url', '/x']);
+  });
+});
+
+describe("an apiserver's usual write", () => {
+  const callOf = (text: string) => {
+    const call = newEtcdCall('transaction', 'write');
+    readRequestText(call, text);
+    return call;
+  };
+
+  it('gives the values that a search finds', () => {
+    assert.equal(callOf(txnText('pods/a/b')).key, '/registry/pods/a/b');
+    const property = fc.property(editsOf(txnText('pods/a/b'), ['"', '\\', '9', ' ', ' value:"']), (text) => {
+      // The leading space keeps it from being recognised.
+      assert.deepEqual(callOf(text), callOf(` ${text}`));
+    });
+    fc.assert(property, RUNS);
+  });
+});
