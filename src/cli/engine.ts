@@ -6,8 +6,7 @@ const FLAGS = [
   '--no-allocation-site-pretenuring',
   // With its default budget for inlining, the compiler takes a fifth of a run of seconds, from cores that are busy.
   '--max-inlined-bytecode-size-cumulative=250',
-  // So are the cores that would help to collect garbage. Few records survive, and fewer collections copy them less.
-  '--no-parallel-scavenge',
+  // With fewer collections of the young generation, fewer records outlive it, which saves about 10 MiB.
   '--no-minor-gc-task',
   '--semi-space-growth-factor=16',
 ];
