@@ -22,7 +22,7 @@ const isCandidate = (fields: Fields): boolean => fieldOf(fields, 'user-agent')?.
 
 function lockOf({ api }: Operation): string | undefined {
   if (api?.role !== 'request' || (api.action !== 'Get' && api.action !== 'Update')) return undefined;
-  if (!LOCK_RESOURCES.includes(api.resource ?? '')) return undefined;
+  if (api.resource !== undefined && !LOCK_RESOURCES.includes(api.resource)) return undefined;
   if (api.resource !== 'leases' && !isCandidate(api.fields)) return undefined;
   const found = LOCK_URL.exec(api.url ?? '');
   return found ? `${found[1]}/${found[2]}` : undefined;

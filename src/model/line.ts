@@ -32,7 +32,7 @@ export interface LineSink {
   line(line: LogLine): void;
   /**
    * Offered the text from the start of a line that no wrapper can concern. It may take a run of short, whole records
-   * straight from there, in place of a call of `line` for each.
+   * straight from there, in place of a call of `line` for each. Live modes do without.
    */
   lines?(chunk: string, from: number, firstNumber: number, origin: Origin): TakenLines | undefined;
   /** Part of the file could not be unwrapped and was left out. */

@@ -150,14 +150,12 @@ export const isRaftWait = (step: string): boolean =>
 export const isWebhookCall = memoized((name) => name.startsWith('Call ') && name.endsWith(' webhook'));
 export const isStorageCall = memoized((name) => name.endsWith(' etcd3') || name.startsWith('cacher'));
 
-const STREAM_RESOURCES = ['pods', 'services', 'nodes', undefined];
 const STREAM_URL = /\/(?:pods|services|nodes)\/[^/]+\/(?:log|exec|attach|portforward|proxy)(?:[/?]|$)/;
 
 /** A followed log or a tunnel lasts as long as its user likes, so its length shows no trouble. */
 export const isStreamUrl = (url: string | undefined): boolean => url !== undefined && STREAM_URL.test(url);
 
-export const isStream = ({ api }: Operation): boolean =>
-  api?.action === 'Get' && STREAM_RESOURCES.includes(api.resource) && isStreamUrl(api.url);
+export const isStream = ({ api }: Operation): boolean => api?.action === 'Get' && isStreamUrl(api.url);
 
 /** Whether it counts as one slow request: storage blocks, read loops and the like only repeat a request's time. */
 export function isSlowRequest({ api, etcd }: Operation): boolean {

@@ -37,7 +37,11 @@ export function digitsAt(text: string, at: number, count: number): number {
 }
 
 /** The same for a whole text, in a third of the time that `Number` takes. */
-export const wholeNumber = (text: string): number => digitsAt(text, 0, text.length || 1);
+export function wholeNumber(text: string): number {
+  const value = digitsAt(text, 0, text.length || 1);
+  // Past this, adding digit after digit rounds more than once.
+  return value > Number.MAX_SAFE_INTEGER ? Number(text) : value;
+}
 
 /** The number that two digits spell, or one too large for any part of a date. Unlike NaN, it keeps sums in integers. */
 function twoDigitsAt(text: string, at: number): number {

@@ -6,7 +6,7 @@ const SHORT_TEXT = 16;
 
 /**
  * Copies a few bytes in a third of the time that `set` takes, and returns where they end. Up to seven more are copied
- * after them. A double carries any eight bytes but a NaN's, and UTF-8 never spells one.
+ * after them. An engine may alter a NaN's bytes, but V8 does not here, and neither text nor a usual length spells one.
  */
 export function copyWords(source: DataView, from: number, size: number, target: DataView, at: number): number {
   for (let i = 0; i < size; i += WORD_BYTES) target.setFloat64(at + i, source.getFloat64(from + i, true), true);

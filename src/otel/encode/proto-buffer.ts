@@ -55,6 +55,7 @@ export class ProtoBuffer extends ByteBuffer {
   }
 
   packedFixed64(tag: number, values: readonly number[]): void {
+    this.reserve(8 * values.length);
     this.field(tag, 8 * values.length);
     const { view, length } = this;
     for (let i = 0; i < values.length; i++) {

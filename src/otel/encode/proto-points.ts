@@ -70,7 +70,7 @@ export const PROTOBUF_POINTS: PointSyntax = {
   },
 
   point(out: ProtoBuffer, series: Series, atUs: Micros, constantPart: Uint8Array): void {
-    out.reserve(8 * series.bucketCounts.length);
+    out.reserve(0);
     const opened = out.open(FIRST_FIELD, POINT_LENGTH_BYTES);
     out.time(POINT.start, series.startUs);
     out.time(POINT.time, atUs);

@@ -16,10 +16,16 @@ const HANDLER_VERBS = new Map([
 const KNOWN_VERBS = new Map([...HANDLER_VERBS.values(), 'APPLY', 'DELETECOLLECTION'].map((verb) => [verb, verb]));
 const MAX_NAME_LENGTH = 64;
 
-/** The first word of a user agent, without its version: `kubelet`, `Helm`. */
-export const clientOf = memoized((userAgent) =>
+const firstWordOf = memoized((userAgent) =>
   interned(clipped(/^[^/\s]*/.exec(userAgent)![0], MAX_NAME_LENGTH) || 'unknown'),
 );
+
+/** The first word of a user agent, without its version: `kubelet`, `Helm`. */
+export function clientOf(userAgent: string): string {
+  // The less text there is, the faster it is looked up.
+  const slash = userAgent.indexOf('/');
+  return firstWordOf(slash < 0 ? userAgent : userAgent.slice(0, slash));
+}
 
 /** Up to 1.15 the name holds what later became fields. */
 function splitOldName(name: string): { name: string; fields: Fields } {
@@ -41,7 +47,7 @@ function roleOf(action: string, url: string | undefined): BlockRole {
 
 export function apiCallOf(printedName: string, printedFields: Fields): ApiCall {
   const { name, fields } =
-    printedFields !== NO_FIELDS ? { name: printedName, fields: printedFields } : splitOldName(printedName);
+    printedFields.keys.length > 0 ? { name: printedName, fields: printedFields } : splitOldName(printedName);
   const action = interned(clipped(name, MAX_NAME_LENGTH));
   const url = fieldOf(fields, 'url');
   const role = roleOf(action, url);
@@ -61,8 +67,7 @@ export function apiCallOf(printedName: string, printedFields: Fields): ApiCall {
     const userAgent = fieldOf(fields, 'user-agent');
     call.verb = KNOWN_VERBS.get(fieldOf(fields, 'verb') ?? '') ?? HANDLER_VERBS.get(action);
     call.resource = resource ? interned(resource) : resourceOfUrl(url ?? '')?.resource;
-    call.client =
-      userAgent === undefined ? undefined : clientOf(userAgent.slice(0, userAgent.indexOf('/') + 1 || undefined));
+    call.client = userAgent === undefined ? undefined : clientOf(userAgent);
   }
   return call;
 }

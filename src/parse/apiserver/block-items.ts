@@ -20,7 +20,7 @@ export interface BlockItems {
 const CLOCK_LENGTH = '(15:04:05.678)'.length;
 
 function newPart(kind: Part['kind'], name: string, parent: number, durationNs: number, fields: Fields): Part {
-  const printed = fields !== NO_FIELDS ? (fieldOf(fields, 'err') ?? fieldOf(fields, 'error')) : undefined;
+  const printed = fields.keys.length > 0 ? (fieldOf(fields, 'err') ?? fieldOf(fields, 'error')) : undefined;
   const error = printed === '<nil>' ? undefined : (printed ?? (name.endsWith(' failed') ? name : undefined));
   return { kind, name: interned(name), parent, offsetNs: 0, durationNs, timing: undefined, fields, error };
 }

@@ -64,6 +64,7 @@ function splitAtAnyKey(text: string): Fields {
   const keys: string[] = [];
   const ends: number[] = [];
   for (const { 1: key = '', index } of text.matchAll(ANY_KEY)) {
+    // A list begins with its first key.
     if (keys.length === 0 && (index > 0 || text[0] === ',')) break;
     if (keys.length > 0) ends.push(index);
     keys.push(interned(key));

@@ -48,7 +48,7 @@ export function raftRequestCall(request: string): EtcdCall {
   return call;
 }
 
-/** The start of an apiserver's write. It holds the first of each value that is read, so the rest needs no search. */
+/** The start of an apiserver's write. It holds every value that is read and no stored one, so the rest needs no search. */
 const USUAL_WRITE =
   /^compare:<target:MOD key:"([^"\\]*)" mod_revision:(\d+) > success:<request_put:<key:"\1" value_size:(\d+) /;
 

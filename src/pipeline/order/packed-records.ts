@@ -318,8 +318,8 @@ export function packRecords(records: readonly LogRecord[], table: StreamTable): 
 export function* unpackRecords(
   packed: PackedRecords,
   streams: readonly Stream[],
-  batchSize = Infinity,
-): Generator<LogRecord[], undefined> {
+  batchSize: number,
+): Generator<LogRecord[]> {
   const unpacker = new Unpacker(packed);
   do yield unpacker.records(streams, batchSize);
   while (!unpacker.isDone);

@@ -63,7 +63,7 @@ export class RecordSorter {
   private readBlock(offsetBytes: number, sizeBytes: number): LogRecord[] {
     const bytes = Buffer.allocUnsafe(sizeBytes);
     readSync(this.spill!.descriptor, bytes, 0, sizeBytes, offsetBytes);
-    return unpackRecords(deserialize(bytes) as PackedRecords, this.table.streams).next().value!;
+    return [...unpackRecords(deserialize(bytes) as PackedRecords, this.table.streams, BLOCK_RECORDS)].flat();
   }
 }
 

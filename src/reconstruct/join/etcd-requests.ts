@@ -48,21 +48,17 @@ interface Fit {
 export class EtcdJoiner {
   readonly skews: ClockSkew[] = [];
   /** An owner is a candidate for several rounds. Its slots change only if a block is put under it. */
-  private knownSlots = new Map<Operation, RequestSlots>();
+  private readonly knownSlots = new WeakMap<Operation, RequestSlots>();
 
   constructor(private readonly family: Family) {}
 
   /** `owners`: every request, and every storage block without one, that could be behind these records. */
   join(records: readonly OperationRecord[], owners: readonly Operation[]): void {
     const allSingle: Slot[] = [];
-    const earlier = this.knownSlots;
-    this.knownSlots = new Map();
     const sides = [...groupBy(owners, ({ stream }) => stream.source)].map(([source, own]): Side => {
       const slots: RequestSlots = { single: [], open: [] };
       for (const owner of own) {
-        const known = owner.children?.some(({ api }) => api) ? undefined : earlier.get(owner);
-        const { single, open } = known ?? slotsOf(owner);
-        this.knownSlots.set(owner, { single, open });
+        const { single, open } = this.currentSlotsOf(owner);
         for (const slot of single) slots.single.push(slot);
         for (const slot of open) slots.open.push(slot);
       }
@@ -103,6 +99,13 @@ export class EtcdJoiner {
       );
       if (slots.length > 0) this.settle(record, slots);
     }
+  }
+
+  private currentSlotsOf(owner: Operation): RequestSlots {
+    if (owner.children?.some(({ api }) => api)) return slotsOf(owner);
+    let slots = this.knownSlots.get(owner);
+    if (!slots) this.knownSlots.set(owner, (slots = slotsOf(owner)));
+    return slots;
   }
 
   private updateSkew(etcd: Source, records: readonly OperationRecord[], { source, slots }: Side): void {

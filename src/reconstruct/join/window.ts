@@ -25,6 +25,7 @@ const MIN_LONE_ROUND_RECORDS = 100;
 const MAX_WAITING_RECORDS = 40_000;
 const MAX_DEPARTED_RECORDS = 5_000;
 const MAX_DEPARTED_LINES = 200;
+const MAX_DEPARTED_LOOPS = 16;
 export const BURST_GAP_US = 20 * MILLISECOND_US;
 const MAX_BURST_RECORDS = 500;
 
@@ -46,6 +47,7 @@ interface Waiting extends Omit<EtcdLine, 'record'> {
 
 const isEtcdLine = (waiting: Waiting): waiting is EtcdLine =>
   hasOperation(waiting.record) && waiting.record.kind !== 'block';
+const isReadLoop = ({ operation }: OperationRecord): boolean => operation.etcd?.access === 'read_loop';
 const sourceOf = ({ stream }: { stream: { source: Source } }): Source => stream.source;
 const requestsAmong = (records: readonly OperationRecord[]): Operation[] =>
   records.map(({ operation }) => operation).filter(({ api }) => api?.role === 'request');
@@ -59,6 +61,8 @@ export class JoinWindow {
   private departed: OperationRecord[] = [];
   /** Live modes only: etcd lines that have left, and whose request may have more. */
   private departedLines: EtcdLine[] = [];
+  /** Batch runs only: the last read loops that have left. A read that one released may end in a later round. */
+  private readonly departedLoops: OperationRecord[] = [];
   /** How many of the waiting records have been through merging, and through joining. */
   private mergedCount = 0;
   private joinedCount = 0;
@@ -135,6 +139,9 @@ export class JoinWindow {
     for (const { record, merged } of leaving) {
       if (merged) continue;
       if (hasOperation(record)) this.family.finish(record.operation);
+      if (!this.options.live && hasOperation(record) && isReadLoop(record)) {
+        if (this.departedLoops.push(record) > MAX_DEPARTED_LOOPS) this.departedLoops.shift();
+      }
       if (this.options.live && hasOperation(record)) {
         this.departed.push(record);
         if (record.kind === 'etcd_warning' || record.kind === 'etcd_stats') this.leftAlone.add(record);
@@ -215,10 +222,7 @@ export class JoinWindow {
     const { family } = this;
     const ripe = undecided.filter(({ operation }) => operation.etcd && !family.isSettled(operation));
     if (ripe.length === 0) return;
-    const loops = groupBy(
-      known.filter(({ operation }) => operation.etcd?.access === 'read_loop'),
-      sourceOf,
-    );
+    const loops = groupBy(this.departedLoops.concat(known.filter(isReadLoop)), sourceOf);
     const departed = new Set(this.departed);
     for (const [source, reads] of groupBy(
       ripe.filter((read) => read.operation.etcd!.access === 'read' && !departed.has(read)),

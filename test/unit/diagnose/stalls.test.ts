@@ -247,6 +247,12 @@ describe('a lease renewal', () => {
     );
   });
 
+  it('is found behind a URL prefix, where the resource is not named', async () => {
+    const url = '/clusters/root/apis/coordination.k8s.io/v1/namespaces/kube-system/leases/kcm';
+    const renewal = block('Update', `url:${url},user-agent:kcm/v1.20.0/leader-election`, 0, 5000);
+    assert.deepEqual(await risks(renewal), ['kube-system/kcm 5.0']);
+  });
+
   it('counts its read and its write together', async () => {
     assert.deepEqual(await risks(get(LEASE, 0, 2300), update(LEASE, 2302, 4200)), ['kube-system/kube-scheduler 4.2']);
   });

@@ -132,6 +132,18 @@ describe('an etcd request', () => {
     assert.deepEqual(one('range jobs').links, []);
   });
 
+  it('links a read to its loop when a round ends between them', async () => {
+    const lines = Array.from({ length: 600 }, (_, index) => {
+      const ms = 370 * index;
+      return [
+        etcdTrace('linearizableReadLoop', 'readStateIndex:9; appliedIndex:8; ', ms + 0.1, ms + 150),
+        etcdTrace('range', 'range_begin:/registry/pods/a/b; ', ms, ms + 300, [AGREEMENT, 150.1]),
+      ];
+    });
+    const { spans } = await run({ 'etcd.log': lines });
+    assert.equal(spans.filter(({ name, links }) => name === 'range pods' && links.length === 1).length, 600);
+  });
+
   it('joins in every round of a long log', async () => {
     const { cluster } = await run(generateText('pair', 1_500_000));
     assert.ok(cluster.joins.joined > 800);
