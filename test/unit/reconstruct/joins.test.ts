@@ -134,7 +134,8 @@ describe('an etcd request', () => {
 
   it('links a read to its loop when a round ends between them', async () => {
     const lines = Array.from({ length: 600 }, (_, index) => {
-      const ms = 370 * index;
+      // Ever wider gaps, so that rounds end at every place in a pair.
+      const ms = 310 * index + Math.round(index ** 2 / 5);
       return [
         etcdTrace('linearizableReadLoop', 'readStateIndex:9; appliedIndex:8; ', ms + 0.1, ms + 150),
         etcdTrace('range', 'range_begin:/registry/pods/a/b; ', ms, ms + 300, [AGREEMENT, 150.1]),
