@@ -17,9 +17,10 @@ export interface Entry {
 /** A line that is cut off or garbled. Its message is the cause. */
 export class DamagedLine extends Error {}
 
+export const textOf = (value: unknown): string | undefined => (typeof value === 'string' ? value : undefined);
+
 export function textField(fields: JsonObject | undefined, name: string): string | undefined {
-  const value = fields?.[name];
-  return typeof value === 'string' ? value : undefined;
+  return textOf(fields?.[name]);
 }
 
 export function objectField(fields: JsonObject | undefined, name: string): JsonObject | undefined {

@@ -10,8 +10,7 @@ import { ByteBuffer, Snippet, copyWords } from './byte-buffer.js';
 import { jsonAttribute, jsonAttributes, jsonOpening, jsonString, jsonValue, needsEscaping } from './json-common.js';
 import { dropLastComma, writeInteger, writeSpanId, writeTime, writeTraceId } from './json-writing.js';
 import type { RequestBuilder, Run } from './request.js';
-
-const [KIND_INTERNAL, KIND_SERVER, STATUS_ERROR] = [1, 2, 2];
+import { KIND_INTERNAL, KIND_SERVER, STATUS_ERROR } from './span-enums.js';
 
 /** The text between the values. */
 const TRACE_ID = new Snippet('{"traceId":"');

@@ -11,6 +11,7 @@ import { Snippet, copyWords } from './byte-buffer.js';
 import { ProtoBuffer, bytesTag, fixed64Tag, protoBytes, varintSize, varintTag } from './proto-buffer.js';
 import { ANY_VALUE, FIRST_FIELD, KEY_VALUE, writeAnyValue, writeAttributes } from './proto-common.js';
 import type { RequestBuilder, Run } from './request.js';
+import { KIND_INTERNAL, KIND_SERVER, STATUS_ERROR } from './span-enums.js';
 
 const SCOPE_SPANS = bytesTag(2);
 const SPAN = {
@@ -27,7 +28,6 @@ const SPAN = {
 };
 const LINK = { traceId: bytesTag(1), spanId: bytesTag(2), attributes: bytesTag(4) };
 const STATUS = { message: bytesTag(2), code: varintTag(3) };
-const [KIND_INTERNAL, KIND_SERVER, STATUS_ERROR] = [1, 2, 2];
 /** Nearly every span is between 128 bytes and 16 KiB. */
 const SPAN_LENGTH_BYTES = 2;
 

@@ -9,7 +9,7 @@ import { detached, interned, memoized } from '../../model/text.js';
 import { MILLISECOND_NS, MILLISECOND_US, intervalFrom, type Interval } from '../../model/time.js';
 import { zapStamp } from '../dialects/zap-family.js';
 import { UNSETTLED } from '../draft.js';
-import { DamagedLine, type Entry, type JsonObject } from '../entry.js';
+import { DamagedLine, textOf, type Entry, type JsonObject } from '../entry.js';
 import { closingQuote, integerAfter, parseDurationNs, quotedAfter, unescaped } from '../go-syntax.js';
 import { spanName } from '../span-name.js';
 import { zapDurationNs } from './durations.js';
@@ -47,8 +47,6 @@ function intervalStarting(value: unknown, name: string, { offsetUs = 0 }: Stamp,
   return { startUs: start.wallUs - (start.offsetUs ?? offsetUs) + offsetUs, startRemainderNs: 0, durationNs };
 }
 
-const textOf = (value: unknown): string => (typeof value === 'string' ? value : '');
-
 function countOf(value: unknown): number | undefined {
   const count = typeof value === 'string' ? wholeNumber(value) : value;
   return typeof count === 'number' && Number.isSafeInteger(count) && count >= 0 ? count : undefined;
@@ -71,7 +69,7 @@ function parseTrace({ stamp }: Entry, fields: JsonObject, line: number, number: 
   const parts = parseSteps(fields.steps, durationNs);
   const call = newEtcdCall(name, name === 'linearizableReadLoop' ? 'read_loop' : name === 'range' ? 'read' : 'write');
   // A read loop's detail is only raft's indexes.
-  if (call.access !== 'read_loop') readDetail(call, textOf(fields.detail));
+  if (call.access !== 'read_loop') readDetail(call, textOf(fields.detail) ?? '');
   // A transaction shows its key only in a slow step.
   for (const part of parts) call.key ??= fieldOf(part.fields, 'key') ?? fieldOf(part.fields, 'range_begin');
 
@@ -94,12 +92,12 @@ const addressOf = memoized((remote) => interned(remote.slice(0, 64).replace(/^\[
 
 function parseStats({ stamp }: Entry, fields: JsonObject, line: number): OperationRecord {
   const durationNs = requiredDurationNs(fields['time spent'], 'time spent');
-  const method = methodOfRpc(textOf(fields['response type']));
+  const method = methodOfRpc(textOf(fields['response type']) ?? '');
   const call = newEtcdCall(method, method === 'range' ? 'read' : 'write');
-  readRequestText(call, textOf(fields['request content']));
+  readRequestText(call, textOf(fields['request content']) ?? '');
   call.requestBytes = countOf(fields['request size']);
   call.responseBytes = countOf(fields['response size']);
-  call.clientAddress = addressOf(textOf(fields.remote)) || undefined;
+  call.clientAddress = addressOf(textOf(fields.remote) ?? '') || undefined;
   call.slow = fields.level !== 'debug' || durationNs > SLOW_NS;
   const stats = record(
     'etcd_stats',
@@ -169,10 +167,10 @@ export function parseEtcdRequest(entry: Entry, line: number): OperationRecord | 
   if (message === 'request stats' && fields) return parseStats(entry, fields, line);
   if (message === 'apply request took too long' && fields) {
     return parseWarning(entry, line, {
-      prefix: textOf(fields.prefix),
-      request: textOf(fields.request),
-      response: textOf(fields.response),
-      error: typeof fields.error === 'string' ? fields.error : undefined,
+      prefix: textOf(fields.prefix) ?? '',
+      request: textOf(fields.request) ?? '',
+      response: textOf(fields.response) ?? '',
+      error: textOf(fields.error),
       tookNs: requiredDurationNs(fields.took, 'took'),
     });
   }

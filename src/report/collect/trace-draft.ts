@@ -1,9 +1,7 @@
 import type { Activity } from '../../model/finding.js';
 import { spanIdHex, traceIdHex } from '../../model/id.js';
-import { fieldOf } from '../../model/fields.js';
-import { isSlowRequest, isWebhookCall } from '../../model/operation.js';
-import type { Fields } from '../../model/fields.js';
-import type { Operation, Served } from '../../model/operation.js';
+import { fieldOf, type Fields } from '../../model/fields.js';
+import { isSlowRequest, isWebhookCall, type Operation, type Served } from '../../model/operation.js';
 import { clipped } from '../../model/text.js';
 import { formatDuration } from '../../model/time.js';
 import type { Span, SpanLog, Trace } from '../data.js';
